@@ -1,0 +1,1 @@
+"""Certify a tokenizer against recorded upstream answers."""

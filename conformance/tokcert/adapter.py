@@ -1,0 +1,29 @@
+"""What a Python adapter looks like. An adapter fits by shape and need not import this."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+PROTOCOL = 1
+FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json")
+
+
+class Adapter(Protocol):
+    """The protocol's operations as methods, which get a request's keys by name.
+
+    Raise NotImplementedError to answer `unsupported`. Any other exception answers `error`.
+
+    An adapter that declares features takes more. `encode` also gets `want` and `pairs` when a
+    request has them, and may return the reply's keys as a dict. `decode(ids,
+    skip_special_tokens)`, `normalize(texts)` and `pre_tokenize(texts)` return one answer per input.
+    """
+
+    def hello(self) -> Mapping[str, Any]:
+        """`name`, `version`, `formats`, `features` and, with offsets, `offset_unit`."""
+
+    def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
+        """Replace the model in use."""
+
+    def encode(
+        self, *, texts: list[str], add_special_tokens: bool
+    ) -> Sequence[Sequence[int]] | Mapping[str, Any]:
+        """The ids of each text."""

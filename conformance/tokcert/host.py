@@ -1,0 +1,107 @@
+"""Serves a Python adapter over the protocol: `python host.py module:Class`.
+
+This file runs under the user's interpreter, so it uses the standard library alone, as of 3.8.
+"""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+# Per operation: the request keys that the method gets, and the reply key for what it returns.
+OPERATIONS = {
+    "hello": ((), None),
+    "load": (("model", "format", "path", "options"), None),
+    "encode": (("texts", "add_special_tokens", "pairs", "want"), "ids"),
+    "decode": (("ids", "skip_special_tokens"), "texts"),
+    "normalize": (("texts",), "texts"),
+    "pre_tokenize": (("texts",), "pieces"),
+}
+
+
+def answer(adapter: Any, request: Mapping[str, Any]) -> dict[str, Any]:
+    """The reply to one request, without its id."""
+    op = request.get("op")
+    if not isinstance(op, str) or op not in OPERATIONS:
+        return {"error": f"unknown op {op!r}"}
+    keys, reply_key = OPERATIONS[op]
+    try:
+        result = getattr(adapter, op)(**{key: request[key] for key in keys if key in request})
+        if op == "hello":
+            return {"protocol": 1, **result}
+    except NotImplementedError as error:
+        return {"unsupported": str(error) or "not implemented"}
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A Rust panic arrives as a BaseException.
+        return {"error": f"{type(error).__name__}: {error}"}
+    if reply_key is None:
+        return {}
+    return dict(result) if isinstance(result, Mapping) else {reply_key: result}
+
+
+def create(target: str) -> Any:
+    """An instance of `module:Class` or `path/to/file.py:Class`."""
+    location, _, class_name = target.rpartition(":")
+    if location.endswith(".py"):
+        path = Path(location).resolve()
+        spec = importlib.util.spec_from_file_location("tokcert_hosted_adapter", path)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        sys.path.append(str(path.parent))
+        spec.loader.exec_module(module)
+    else:
+        module = importlib.import_module(location)
+    return getattr(module, class_name)()
+
+
+def serve(target: str) -> int:
+    # Whatever the library prints, from Python or from C, goes to stderr.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        adapter = create(target)
+    except Exception as error:
+        print(f"cannot start {target}: {type(error).__name__}: {error}", file=sys.stderr)
+        return 3
+    # A batch makes thousands of small lists, and each collection would walk the vocabulary.
+    gc.set_threshold(100_000)
+    for line in sys.stdin.buffer:
+        if line.strip():
+            replies.write(_reply_line(adapter, line).encode("ascii") + b"\n")
+            replies.flush()
+    return 0
+
+
+def _reply_line(adapter: Any, line: bytes) -> str:
+    try:
+        request = json.loads(line)
+        request_id = request["id"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return json.dumps({"id": None, "error": "a request is a JSON object with an id"})
+    reply = {**answer(adapter, request), "id": request_id}
+    try:
+        return json.dumps(reply, separators=(",", ":"), default=_plain)
+    except (TypeError, ValueError) as error:
+        return json.dumps({"id": request_id, "error": f"the answer is not JSON: {error}"})
+
+
+def _plain(value: Any) -> Any:
+    """Arrays and their scalars, as NumPy and its kin return them."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+if __name__ == "__main__":
+    # The runner's own modules, which lie beside this file, must not shadow the user's.
+    sys.path[:] = [entry for entry in sys.path if Path(entry) != Path(__file__).resolve().parent]
+    sys.exit(serve(sys.argv[1]))

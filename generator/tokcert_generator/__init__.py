@@ -1,0 +1,1 @@
+"""Read the spec, ask upstream, write the oracles. Nothing here is public."""

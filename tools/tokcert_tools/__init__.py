@@ -1,0 +1,1 @@
+"""The command line and the upkeep behind it. Nothing here is public."""
