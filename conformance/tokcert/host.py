@@ -47,28 +47,34 @@ def answer(adapter: Any, request: Mapping[str, Any]) -> dict[str, Any]:
     return dict(result) if isinstance(result, Mapping) else {reply_key: result}
 
 
-def create(target: str) -> Any:
+def create(target: str, borrowed_package: str | None = None) -> Any:
     """An instance of `module:Class` or `path/to/file.py:Class`."""
     location, _, class_name = target.rpartition(":")
+    if borrowed_package:
+        _import_file(location.split(".")[0], Path(borrowed_package))
     if location.endswith(".py"):
-        path = Path(location).resolve()
-        spec = importlib.util.spec_from_file_location("tokcert_hosted_adapter", path)
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        sys.path.append(str(path.parent))
-        spec.loader.exec_module(module)
+        sys.path.append(str(Path(location).resolve().parent))
+        module = _import_file("tokcert_hosted_adapter", Path(location))
     else:
         module = importlib.import_module(location)
     return getattr(module, class_name)()
 
 
-def serve(target: str) -> int:
+def _import_file(name: str, path: Path) -> Any:
+    spec = importlib.util.spec_from_file_location(name, path.resolve())
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def serve(target: str, borrowed_package: str | None = None) -> int:
     # Whatever the library prints, from Python or from C, goes to stderr.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.path.insert(0, str(Path.cwd()))
     try:
-        adapter = create(target)
+        adapter = create(target, borrowed_package)
     except Exception as error:
         print(f"cannot start {target}: {type(error).__name__}: {error}", file=sys.stderr)
         return 3
@@ -104,4 +110,4 @@ def _plain(value: Any) -> Any:
 if __name__ == "__main__":
     # The runner's own modules, which lie beside this file, must not shadow the user's.
     sys.path[:] = [entry for entry in sys.path if Path(entry) != Path(__file__).resolve().parent]
-    sys.exit(serve(sys.argv[1]))
+    sys.exit(serve(*sys.argv[1:]))

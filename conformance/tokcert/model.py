@@ -1,0 +1,45 @@
+"""One model file, with the options that it is loaded with."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tokcert.files import inside
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    format: str
+    path: str
+    """Relative to the oracles' folder, as is `options["merges_path"]`."""
+    options: dict[str, Any] = field(default_factory=dict)
+    profile: str = ""
+    oracle: str = ""
+    defect_of: str | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}@{self.format}"
+
+    @property
+    def files(self) -> list[str]:
+        return [self.path, *filter(None, [self.options.get("merges_path")])]
+
+    def load_request(self, folder: Path, *, added_tokens: bool = True) -> dict[str, Any]:
+        options = dict(self.options)
+        if "merges_path" in options:
+            options["merges_path"] = str(inside(folder, options["merges_path"]))
+        if "added_tokens" in options and not added_tokens:
+            options["added_tokens"] = []
+        path = str(inside(folder, self.path))
+        request = {"model": self.name, "format": self.format, "path": path, "options": options}
+        return {"op": "load", **request}
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value is not None}
+
+
+def family_of(profile: str) -> str:
+    """`bert` for `bert`, `bert-options` and `bert-robustness`."""
+    return profile.removesuffix("-options").removesuffix("-robustness")

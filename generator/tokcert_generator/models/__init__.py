@@ -1,0 +1,1 @@
+"""Models: their declarations in the spec, and the files built from them."""

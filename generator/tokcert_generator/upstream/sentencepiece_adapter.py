@@ -1,0 +1,36 @@
+"""Google's `sentencepiece`, in any version."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import sentencepiece
+
+
+class SentencePieceAdapter:
+    def hello(self) -> dict[str, Any]:
+        return {
+            "name": "sentencepiece",
+            "version": sentencepiece.__version__,
+            "formats": ["sentencepiece"],
+            "features": ["tokens", "decode", "normalize"],
+        }
+
+    def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
+        self.processor = sentencepiece.SentencePieceProcessor()
+        self.processor.LoadFromSerializedProto(Path(path).read_bytes())
+
+    def encode(
+        self, *, texts: list[str], add_special_tokens: bool, want: list[str] | None = None
+    ) -> dict[str, Any]:
+        ids = self.processor.encode(texts, num_threads=1)
+        if want:
+            return {"ids": ids, "tokens": [list(map(self.processor.id_to_piece, i)) for i in ids]}
+        return {"ids": ids}
+
+    def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        return [self.processor.decode(one) if one else "" for one in ids]
+
+    def normalize(self, *, texts: list[str]) -> list[str]:
+        return [self.processor.normalize(text) for text in texts]

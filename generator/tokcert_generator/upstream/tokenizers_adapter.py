@@ -1,0 +1,118 @@
+"""Hugging Face `tokenizers`, in any version."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+# The runner decides how many cores are used.
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+import tokenizers
+
+# From 1.0 on, a tokenizer is compiled from its file, and cannot be put together from parts.
+IS_COMPILED = hasattr(tokenizers.Tokenizer, "compile")
+FEATURES = ["added_tokens", "special_tokens", "decode"]
+FEATURES_BEFORE_1_0 = [
+    *("tokens", "type_ids", "attention_mask", "offsets"),
+    *("pairs", "normalize", "pre_tokenize"),
+]
+
+
+class TokenizersAdapter:
+    def hello(self) -> dict[str, Any]:
+        return {
+            "name": "tokenizers",
+            "version": tokenizers.__version__,
+            "formats": ["tokenizer_json"] + ([] if IS_COMPILED else list(_BUILDERS)),
+            "features": FEATURES + ([] if IS_COMPILED else FEATURES_BEFORE_1_0),
+            "offset_unit": "scalar",
+        }
+
+    def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
+        if format == "tokenizer_json":
+            loaded = tokenizers.Tokenizer.from_file(path)
+            self.tokenizer = loaded.compile() if IS_COMPILED else loaded
+            return
+        self.tokenizer = _BUILDERS[format](path, options)
+        self.tokenizer.add_tokens([_added_token(**entry) for entry in options["added_tokens"]])
+
+    def encode(
+        self,
+        *,
+        texts: list[str],
+        add_special_tokens: bool,
+        pairs: list[str] | None = None,
+        want: list[str] | None = None,
+    ) -> dict[str, Any]:
+        tokenizer = self.tokenizer
+        inputs = [(text,) for text in texts] if pairs is None else zip(texts, pairs)  # noqa: B905
+        # A batch call is quicker, but has no offsets, and pads to the batch's longest text.
+        if want or pairs or not hasattr(tokenizer, "encode_batch_fast") or tokenizer.padding:
+            results = [
+                tokenizer.encode(*parts, add_special_tokens=add_special_tokens) for parts in inputs
+            ]
+        else:
+            results = tokenizer.encode_batch_fast(texts, add_special_tokens=add_special_tokens)
+        reply = {
+            key: [getattr(result, key) for result in results] for key in ["ids", *(want or [])]
+        }
+        if "tokens" in reply:
+            # An encoding's own `tokens` holds the matched text for unknown and added tokens.
+            reply["tokens"] = [list(map(tokenizer.id_to_token, ids)) for ids in reply["ids"]]
+        return reply
+
+    def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        return [self.tokenizer.decode(one, skip_special_tokens=skip_special_tokens) for one in ids]
+
+    def normalize(self, *, texts: list[str]) -> list[str]:
+        normalizer = self.tokenizer.normalizer
+        return texts if normalizer is None else list(map(normalizer.normalize_str, texts))
+
+    def pre_tokenize(self, *, texts: list[str]) -> list[list[str]]:
+        splitter = self.tokenizer.pre_tokenizer
+        normalized = self.normalize(texts=texts)
+        if splitter is None:
+            return [[text] if text else [] for text in normalized]
+        return [[piece for piece, _ in splitter.pre_tokenize_str(text)] for text in normalized]
+
+
+def _word_piece(path: str, options: dict[str, Any]) -> Any:
+    tokenizer = tokenizers.Tokenizer(
+        tokenizers.models.WordPiece.from_file(
+            path,
+            unk_token=options["unk_token"],
+            continuing_subword_prefix=options["continuation_prefix"],
+            max_input_chars_per_word=options["max_chars_per_word"],
+        )
+    )
+    if options["basic_tokenization"]:
+        tokenizer.normalizer = tokenizers.normalizers.BertNormalizer(
+            clean_text=True,
+            handle_chinese_chars=options["handle_chinese_chars"],
+            strip_accents=options["strip_accents"],
+            lowercase=options["lowercase"],
+        )
+        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+    else:
+        if options["lowercase"]:
+            tokenizer.normalizer = tokenizers.normalizers.Lowercase()
+        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    tokenizer.decoder = tokenizers.decoders.WordPiece(prefix=options["continuation_prefix"])
+    return tokenizer
+
+
+def _byte_level(path: str, options: dict[str, Any]) -> Any:
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE.from_file(path, options["merges_path"]))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(
+        add_prefix_space=options["add_prefix_space"]
+    )
+    tokenizer.decoder = tokenizers.decoders.ByteLevel()
+    return tokenizer
+
+
+def _added_token(*, id: int, content: str, **flags: bool) -> Any:
+    return tokenizers.AddedToken(content, **flags)
+
+
+_BUILDERS = {"vocab_txt": _word_piece, "vocab_merges": _byte_level}
