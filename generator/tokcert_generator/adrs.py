@@ -44,7 +44,7 @@ def read_adrs(folder: Path) -> list[Adr]:
         raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the path.") from None
     adrs: dict[str, Adr] = {}
     for path in paths:
-        adr = _read_adr(path)
+        adr = parse_adr(read_text(path), path)
         if adr.id in adrs:
             raise InputError(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. Renumber one.")
         adrs[adr.id] = adr
@@ -55,15 +55,6 @@ def is_adr_name(name: str) -> bool:
     """Every Markdown file of the folder is an ADR, except a README and hidden files."""
     name = name.lower()
     return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
-
-
-def split_front_matter(text: str, place: Path | str) -> tuple[dict[str, Any], str]:
-    """An ADR's TOML, not yet validated, and its Markdown."""
-    found = _FRONT_MATTER.match(text)
-    if not found:
-        raise InputError(f"{place}: has no front matter. Start it with TOML between two +++ lines.")
-    # The leading line ends stay, so that a TOML error gives the file's own line number.
-    return parse_toml(found[1] + found[2], place), text[found.end() :].strip()
 
 
 def replacements(adrs: Sequence[Adr]) -> dict[str, list[str]]:
@@ -103,8 +94,8 @@ def number_of(rule_id: str) -> str:
     return rule_id.partition(".")[0]
 
 
-def _read_adr(path: Path) -> Adr:
-    front, body = split_front_matter(read_text(path), path)
+def parse_adr(text: str, path: Path) -> Adr:
+    front, body = _split_front_matter(text, path)
     if isinstance(front.get("date"), datetime.date):
         front["date"] = front["date"].isoformat()
     validate(front, "adr", path)
@@ -127,6 +118,15 @@ def _read_adr(path: Path) -> Adr:
         body=body,
         path=path,
     )
+
+
+def _split_front_matter(text: str, place: Path) -> tuple[dict[str, Any], str]:
+    """An ADR's TOML, not yet validated, and its Markdown."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        raise InputError(f"{place}: has no front matter. Start it with TOML between two +++ lines.")
+    # The leading line ends stay, so that a TOML error gives the file's own line number.
+    return parse_toml(found[1] + found[2], place), text[found.end() :].strip()
 
 
 def _read_rules(tables: list[dict[str, Any]], number: str, path: Path) -> tuple[Rule, ...]:

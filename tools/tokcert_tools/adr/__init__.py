@@ -1,0 +1,1 @@
+"""Keeping ADRs honest: unchanged once accepted, indexed, linked and proved by cases."""
