@@ -1,0 +1,23 @@
+"""`tokcert init`: start an adapter."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def init(
+    language: Annotated[str, typer.Argument(help="python, node, go, rust, java or csharp.")],
+    folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("tokcert-adapter"),
+) -> None:
+    """Write a working adapter, with one marked place for the call to your tokenizer."""
+    from tokcert_tools.starters import write_starter
+
+    starter = write_starter(language, folder)
+    place = typer.format_filename(folder.absolute())
+    typer.echo(f"Wrote {' and '.join(starter.files)} in {place}.")
+    typer.echo(f"Call your library where {starter.files[0]} says YOUR TOKENIZER. Then:\n")
+    for command in (f"cd {shlex.quote(place)}", starter.build, f"tokcert run {starter.target}"):
+        if command:
+            typer.echo(f"    {command}")

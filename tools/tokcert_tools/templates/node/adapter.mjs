@@ -1,0 +1,50 @@
+// A tokcert adapter: one JSON request a line on stdin, one JSON reply a line on stdout.
+import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+class Unsupported extends Error {}
+
+// ---- YOUR TOKENIZER: change this part only ----
+const name = "my-tokenizer";
+const version = "0.1.0";
+const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json
+
+// Return a function from a text to its ids, with no [CLS], <s> or the like added.
+// Throw Unsupported for a model or an option that your library does not offer.
+// This stand-in looks up whole words, so it runs, and fails.
+async function load(format, path, options) {
+  if (!options.basic_tokenization) throw new Unsupported("basic_tokenization cannot be turned off");
+  const ids = new Map(readFileSync(path, "utf8").split("\n").map((token, id) => [token, id]));
+  const unknown = ids.get(options.unk_token);
+  return (text) => text.split(" ").filter(Boolean).map((word) => ids.get(word) ?? unknown);
+}
+// ---- end of your part ----
+
+let encode;
+
+async function answer(request) {
+  switch (request.op) {
+    case "hello":
+      return { protocol: 1, name, version, formats, features: [] };
+    case "load":
+      encode = await load(request.format, request.path, request.options);
+      return {};
+    case "encode": {
+      const ids = [];
+      // JSON takes neither a typed array nor a BigInt.
+      const plain = (id) => (typeof id === "bigint" ? Number(id) : id);
+      for (const text of request.texts) ids.push(Array.from(await encode(text), plain));
+      return { ids };
+    }
+    default:
+      throw new Error(`unknown op ${request.op}`);
+  }
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  const reply = await answer(request).catch((error) =>
+    error instanceof Unsupported ? { unsupported: error.message } : { error: String(error) },
+  );
+  process.stdout.write(JSON.stringify({ id: request.id, ...reply }) + "\n");
+}
