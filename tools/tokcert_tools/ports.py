@@ -2,7 +2,7 @@
 
 python -m tokcert_tools.ports [NAME...] [-- OPTIONS OF tokcert run]
 
-A port that fails its checks is a result. The exit code is 1 only if one gave no report.
+A port that fails its checks is a result. The exit code is 1 only if one could not be run.
 """
 
 import argparse
@@ -22,11 +22,11 @@ from tokcert.schemas import suggestion
 Port = Mapping[str, Any]
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-_TOKCERT = [sys.executable, "-c", "from tokcert_tools.cli import main; main()"]
+_TOKCERT = [sys.executable, "-c", "from tokcert_tools.cli import main; raise SystemExit(main())"]
 _OUTCOMES = {0: "passed", 1: "failed checks"}
 
 
-class NoReport(Exception):
+class NoResult(Exception):
     """A port could not be installed or started."""
 
 
@@ -54,8 +54,8 @@ def main(arguments: Sequence[str]) -> int:
                 outcomes[name] = shlex.join(["tokcert", "run", *target])
             else:
                 outcomes[name] = _certify([*arguments[split + 1 :], *target], report)
-        except (NoReport, InputError, OSError) as error:
-            outcomes[name], missing = f"NO REPORT: {error}", True
+        except (NoResult, InputError, OSError) as error:
+            outcomes[name], missing = f"NO RESULT: {error}", True
     print()
     for name, outcome in outcomes.items():
         print(f"{name:24}{outcome}")
@@ -93,16 +93,16 @@ def _build(steps: Sequence[list[str]], home: Path) -> None:
     with log_path.open("wb") as log:
         for step in steps:
             if not shutil.which(step[0]):
-                raise NoReport(f"it needs {step[0]}, which is not installed.")
+                raise NoResult(f"it needs {step[0]}, which is not installed.")
             done = subprocess.run(step, cwd=home, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             if done.returncode:
-                raise NoReport(f"`{shlex.join(step)}` failed. See {log_path}.")
+                raise NoResult(f"`{shlex.join(step)}` failed. See {log_path}.")
 
 
 def _certify(arguments: list[str], report: Path) -> str:
     code = subprocess.run([*_TOKCERT, "run", "--json", str(report), *arguments]).returncode
     if code not in _OUTCOMES or not report.exists():
-        raise NoReport(f"tokcert run ended with exit code {code}.")
+        raise NoResult(f"tokcert run ended with exit code {code}.")
     return f"{_OUTCOMES[code]}, {report}"
 
 

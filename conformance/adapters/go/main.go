@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"strings"
 
@@ -25,10 +26,21 @@ type reply map[string]any
 
 var loaded *tokenizer.Tokenizer
 
+// How the library says that it lacks a component, or a piece of regular expression syntax.
+var notOffered = regexp.MustCompile("Could not create|NotImplementedError|unsupported Perl syntax")
+
+func failure(r request, problem any) reply {
+	message := fmt.Sprint(problem)
+	if r.Op == "load" && notOffered.MatchString(message) {
+		return reply{"unsupported": message}
+	}
+	return reply{"error": message}
+}
+
 func answer(r request) (result reply) {
 	defer func() {
 		if problem := recover(); problem != nil {
-			result = reply{"error": fmt.Sprint("panic: ", problem)}
+			result = failure(r, problem)
 		}
 	}()
 	var err error
@@ -41,7 +53,7 @@ func answer(r request) (result reply) {
 		}
 	case "load":
 		if loaded, err = pretrained.FromFile(r.Path); err != nil {
-			return reply{"error": err.Error()}
+			return failure(r, err)
 		}
 		return reply{}
 	case "encode":
@@ -49,7 +61,7 @@ func answer(r request) (result reply) {
 		for i, text := range r.Texts {
 			encoding, err := loaded.EncodeSingle(text, r.AddSpecialTokens)
 			if err != nil {
-				return reply{"error": err.Error()}
+				return failure(r, err)
 			}
 			ids[i] = append([]int{}, encoding.Ids...) // A nil slice would be written as null.
 		}

@@ -12,7 +12,12 @@ await serve({
   load({ path }) {
     const file = JSON.parse(readFileSync(path, "utf8"));
     if (file.padding || file.truncation) return { unsupported: "it neither pads nor truncates" };
-    tokenizer = new Tokenizer(file, {});
+    try {
+      tokenizer = new Tokenizer(file, {});
+    } catch (error) {
+      if (/^Unknown \w+ type/.test(error.message)) return { unsupported: error.message };
+      throw error;
+    }
   },
   encode: ({ texts, pairs, add_special_tokens }) => ({
     ids: texts.map(

@@ -1,8 +1,12 @@
 """kitoken, which converts a tokenizer.json or a .model to its own form."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from kitoken import Kitoken
+
+# How it says that it lacks a component, or needs the unknown token to be an added one.
+NOT_OFFERED = ("unknown variant", "unsupported configuration", "not found in specials")
 
 
 class Adapter:
@@ -20,7 +24,14 @@ class Adapter:
         read = (
             Kitoken.from_tokenizers_file if self.match_specials else Kitoken.from_sentencepiece_file
         )
-        self.tokenizer = read(path)
+        try:
+            self.tokenizer = read(path)
+        except ValueError as error:
+            if any(sign in str(error) for sign in NOT_OFFERED):
+                raise NotImplementedError(str(error)) from None
+            if b'"WordLevel"' in Path(path).read_bytes():
+                raise NotImplementedError("it has no WordLevel model") from None
+            raise
 
     def encode(self, *, texts, add_special_tokens):
         return [self.tokenizer.encode(text, self.match_specials) for text in texts]

@@ -1,8 +1,9 @@
 """tokie. Its offsets are into the normalized text, so they are not declared."""
 
 from importlib.metadata import version
+from pathlib import Path
 
-from tokie import Tokenizer
+from tokie import Tokenizer, TokieError
 
 
 class Adapter:
@@ -15,7 +16,12 @@ class Adapter:
         }
 
     def load(self, *, model, format, path, options):
-        self.tokenizer = Tokenizer.from_json(path)
+        try:
+            self.tokenizer = Tokenizer.from_json(path)
+        except TokieError:
+            if b'"WordLevel"' in Path(path).read_bytes():
+                raise NotImplementedError("it has no WordLevel model") from None
+            raise
 
     def encode(self, *, texts, add_special_tokens, pairs=None, want=()):
         if pairs is None:
