@@ -101,6 +101,13 @@ def test_no_adrs_is_no_pass(tmp_path):
         Project(tmp_path / "empty").run("check")
 
 
+def test_a_loop_of_links_is_a_bad_folder(project):
+    project.folder = project.root / "loop"
+    project.folder.symlink_to("loop")
+    with pytest.raises(InputError, match="cannot be read"):
+        project.run("check")
+
+
 def test_new_takes_the_next_number_and_then_asks_only_for_a_case(project):
     title = 'BERT\'s "café" {x} \\ +++'
     project.run("new", title, "--amends", "0002")

@@ -1,5 +1,6 @@
 """What `--dir` names: a spec, or a folder of ADRs."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ class Folders:
 def locate(folder: Path) -> Folders:
     if folder.name == "spec" or (folder / "adr").is_dir() or _holds_spec(folder):
         return Folders(folder / "adr", folder)
-    named = folder if folder.name == "adr" else folder.resolve()
+    named = folder if folder.name == "adr" else Path(os.path.realpath(folder))
     in_spec = named.name == "adr" and _holds_spec(named.parent)
     return Folders(folder, named.parent if in_spec else None)
 

@@ -1,5 +1,6 @@
 """Once a commit holds an accepted ADR, everything that descends from it holds the same file."""
 
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -19,11 +20,12 @@ class HistoryCheck:
 
 def check_history(folder: Path, base: str | None) -> HistoryCheck:
     """Judge every commit after `base`, the staged changes and the working tree."""
-    repository = Repository.around(folder.resolve())
+    real = Path(os.path.realpath(folder))  # Path.resolve raises on a loop of links.
+    repository = Repository.around(real)
     start = None if base is None else repository.commit(base)
     if base is not None and start is None:
         raise InputError(f"--base {base!r}: names no commit here. Correct it, or fetch it.")
-    home = PurePosixPath(folder.resolve().relative_to(repository.root).as_posix())
+    home = PurePosixPath(real.relative_to(repository.root).as_posix())
     snapshots = read_snapshots(repository, home, start)
     homes = homes_of(home, snapshots)
 
@@ -36,16 +38,20 @@ def check_history(folder: Path, base: str | None) -> HistoryCheck:
     frozen: dict[str, frozenset[Version]] = {}
     breaches: dict[Version, tuple[str, str]] = {}
     for step, snapshot in snapshots.items():
+        parents = snapshot.parents
+        if len(parents) == 1 and snapshot.files is snapshots[parents[0]].files:
+            frozen[step] = frozen[parents[0]]  # Most commits touch no ADR.
+            continue
         versions = versions_in(step)
         accepted = frozenset(each for each in versions if each.status == "accepted")
-        inherited = frozenset().union(*(frozen[parent] for parent in snapshot.parents))
+        inherited = frozenset().union(*(frozen[parent] for parent in parents))
         if step in settled:
             # The base is taken as it is, even by a branch that forked before it.
             frozen[step] = accepted & at_start
         else:
             # The text that an edit leaves is not frozen in its turn: restoring is no breach.
             numbers = {each.number for each in inherited}
-            fresh = accepted.difference(*map(versions_in, snapshot.parents))
+            fresh = accepted.difference(*map(versions_in, parents))
             frozen[step] = inherited | {each for each in fresh if each.number not in numbers}
             for version in inherited:
                 if change := _change(version, versions):

@@ -1,6 +1,7 @@
 """The ADR files of a repository: in every commit, in the staged changes and on disk."""
 
 import hashlib
+import os
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
@@ -111,7 +112,7 @@ def _on_disk(root: Path, folders: set[PurePosixPath]) -> dict[PurePosixPath, Ver
     return {
         folder / path.name: _version(path.name, read_bytes(path))
         for folder in folders
-        if (root / folder).resolve() == root / folder
+        if Path(os.path.realpath(root / folder)) == root / folder
         for path in (root / folder).glob("*")
         if _is_adr(path.name) and path.is_file() and not path.is_symlink()
     }
