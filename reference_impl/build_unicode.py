@@ -104,7 +104,9 @@ def ages(modules: Path) -> dict[str, Ranges]:
         span = (int(row["range"][0], 16), int(row["range"][-1], 16))
         found[row["unicodeVersion"]] = (*found.get(row["unicodeVersion"], ()), span)
     (categories,) = dump(modules, "18.0", "ranges.mjs", "General_Category")
-    found["18.0"] = ranges.complement(ranges.union(categories["Unassigned"], *found.values()))
+    found["18.0"] = ranges.difference(
+        ranges.complement(categories["Unassigned"]), ranges.union(*found.values())
+    )
     return found
 
 
