@@ -1,0 +1,115 @@
+"""The reference, as tokcert's runner sees it."""
+
+from importlib import metadata
+from typing import Any
+
+from tokcert_reference.errors import InputError, UnsupportedError
+from tokcert_reference.formats import tokenizer_json, vocab_merges, vocab_txt
+from tokcert_reference.formats.json_values import Node
+from tokcert_reference.loading import DEFAULT_LIMITS
+from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.sentencepiece import model_file
+from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
+from tokcert_reference.wordpiece import WordPieceTokenizer
+
+FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json")
+FEATURES = (
+    *("tokens", "type_ids", "attention_mask", "offsets", "added_tokens", "special_tokens"),
+    *("pairs", "decode", "normalize", "pre_tokenize", "lone_surrogates"),
+)
+_VOCAB_TXT_OPTIONS = (
+    *("lowercase", "basic_tokenization", "strip_accents", "handle_chinese_chars"),
+    *("unk_token", "continuation_prefix", "max_chars_per_word"),
+)
+
+
+def load_tokenizer(
+    format: str, path: str, options: dict[str, Any]
+) -> Tokenizer | SentencePieceTokenizer:
+    if format == "sentencepiece":
+        return SentencePieceTokenizer(model_file.load_sentencepiece(path))
+    if format == "tokenizer_json":
+        return tokenizer_json.load_tokenizer_json(path)
+    if format not in FORMATS:
+        raise UnsupportedError(f"the reference has no format {format!r}")
+    entries = Node(options["added_tokens"], DEFAULT_LIMITS, ("added_tokens",))
+    added = tokenizer_json.added_tokens(entries)
+    if format == "vocab_txt":
+        settings = {name: options[name] for name in _VOCAB_TXT_OPTIONS}
+        return WordPieceTokenizer(vocab_txt.load_vocab_txt(path, added_tokens=added, **settings))
+    return vocab_merges.load_vocab_merges(
+        path,
+        options["merges_path"],
+        add_prefix_space=options["add_prefix_space"],
+        added_tokens=added,
+    )
+
+
+class ReferenceAdapter:
+    _loaded: Tokenizer | SentencePieceTokenizer | None = None
+
+    @property
+    def tokenizer(self) -> Tokenizer | SentencePieceTokenizer:
+        if self._loaded is None:
+            raise InputError("no model is loaded")
+        return self._loaded
+
+    def hello(self) -> dict[str, Any]:
+        try:
+            version = metadata.version("tokcert")
+        except metadata.PackageNotFoundError:  # on the path of another interpreter
+            version = "unknown"
+        return {
+            "name": "reference",
+            "version": version,
+            "formats": list(FORMATS),
+            "features": list(FEATURES),
+            "offset_unit": "scalar",
+        }
+
+    def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
+        self._loaded = None  # a refused file must not leave the last model answering
+        self._loaded = load_tokenizer(format, path, options)
+
+    def encode(
+        self,
+        *,
+        texts: list[str],
+        add_special_tokens: bool,
+        pairs: list[str] | None = None,
+        want: list[str] | None = None,
+    ) -> dict[str, Any]:
+        tokenizer, want = self.tokenizer, want or []
+        is_ids_only = set(want) <= {"tokens"}
+        encode: Any = tokenizer.encode_to_ids if is_ids_only else tokenizer.encode
+        if pairs is None and not add_special_tokens:
+            results = [*map(encode, texts)]
+        elif isinstance(tokenizer, SentencePieceTokenizer):
+            raise UnsupportedError("a .model has no template for special tokens or pairs")
+        else:
+            inputs = zip(texts, pairs or [None] * len(texts), strict=True)
+            results = [encode(*both, add_special_tokens=add_special_tokens) for both in inputs]
+        if is_ids_only:
+            reply = {"ids": results}
+        else:
+            reply = {key: [getattr(result, key) for result in results] for key in ["ids", *want]}
+        if "tokens" in want:
+            reply["tokens"] = [[*map(tokenizer.id_to_token, ids)] for ids in reply["ids"]]
+        if "offsets" in want:
+            reply["offsets"] = [[*map(list, spans)] for spans in reply["offsets"]]
+        return reply
+
+    def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, SentencePieceTokenizer):
+            return [*map(tokenizer.decode, ids)]
+        return [tokenizer.decode(each, skip_special_tokens=skip_special_tokens) for each in ids]
+
+    def normalize(self, *, texts: list[str]) -> list[str]:
+        return [*map(self.tokenizer.normalize, texts)]
+
+    def pre_tokenize(self, *, texts: list[str]) -> list[list[str]]:
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, SentencePieceTokenizer):
+            raise UnsupportedError("SentencePiece has no pre-tokenizer")
+        return [*map(tokenizer.pre_tokenize, texts)]

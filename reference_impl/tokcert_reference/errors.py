@@ -1,0 +1,17 @@
+"""The ways in which the reference says no."""
+
+
+class ModelError(ValueError):
+    """A file or vocabulary is broken, or is over a load limit."""
+
+
+class MissingUnknownTokenError(ModelError):
+    """A vocabulary lacks the token that stands for what it cannot spell."""
+
+
+class InputError(ValueError):
+    """A tokenizer has no answer for this text or these ids, and upstream has none either."""
+
+
+class UnsupportedError(NotImplementedError):
+    """Upstream may have an answer, but the reference does not reproduce it."""

@@ -1,0 +1,60 @@
+"""vocab.txt: one token a line, and the line's number, from 0, is its id."""
+
+from collections.abc import Iterable
+
+from tokcert_reference import classes, loading, ranges
+from tokcert_reference.added_tokens import AddedToken
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.wordpiece import WordPieceVocabulary
+
+
+def load_vocab_txt(
+    source: Source,
+    limits: LoadLimits = DEFAULT_LIMITS,
+    *,
+    unk_token: str = "[UNK]",
+    continuation_prefix: str = "##",
+    lowercase: bool = False,
+    basic_tokenization: bool = True,  # ADR 0144
+    strip_accents: bool | None = None,
+    handle_chinese_chars: bool = True,
+    max_chars_per_word: int = 100,
+    added_tokens: Iterable[AddedToken] = (),
+) -> WordPieceVocabulary:
+    with loading.reading(source, limits) as data:
+        limits.check_count(data.count(b"\n"))
+        tokens = trim(split_lines(read_text(data)))
+        limits.check_tokens(tokens)
+        vocabulary = WordPieceVocabulary(
+            number(tokens),
+            unk_token=unk_token,
+            continuation_prefix=continuation_prefix,
+            lowercase=lowercase,
+            added_tokens=tuple(added_tokens),
+            basic_tokenization=basic_tokenization,
+            strip_accents=strip_accents,
+            handle_chinese_chars=handle_chinese_chars,
+            max_chars_per_word=max_chars_per_word,
+        )
+        vocabulary.model()  # refuses a missing unknown token while the file's name is at hand
+        return vocabulary
+
+
+def read_text(data: bytes) -> str:
+    """A byte order mark stays, as part of the first token."""
+    return loading.utf8(data)
+
+
+def split_lines(text: str) -> list[str]:
+    return loading.lines(text)
+
+
+def trim(lines: list[str]) -> list[str]:
+    """Whitespace goes from the end of a line, and stays at its start."""
+    spaces = ranges.characters(classes.whitespace())
+    return [line.rstrip(spaces) for line in lines]
+
+
+def number(tokens: list[str]) -> dict[str, int]:
+    """A blank line takes an id, and a token that is listed twice has the later one."""
+    return {token: id for id, token in enumerate(tokens)}

@@ -1,0 +1,95 @@
+"""Truncation and padding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tokcert_reference.added_tokens import Found
+from tokcert_reference.errors import InputError
+from tokcert_reference.tokens import Token
+
+Word = TypeVar("Word")
+
+STRATEGIES = ("LongestFirst", "OnlyFirst", "OnlySecond")
+DIRECTIONS = ("Left", "Right")
+
+
+@dataclass(frozen=True)
+class Truncation:
+    max_length: int
+    strategy: str
+    stride: int
+    direction: str
+
+    def words_to_encode(
+        self, words: list[Word], count: Callable[[Word], int], *, is_second: bool
+    ) -> list[Word]:
+        """Upstream stops after the word that reaches the limit.
+
+        That shows in a pair, where it can change which text counts as the longer.
+        """
+        if self.strategy == "OnlySecond" and not is_second:
+            return words
+        total = 0
+        for taken, word in enumerate(words if self.direction == "Right" else words[::-1], 1):
+            total += count(word)
+            if total >= self.max_length and not isinstance(word, Found):
+                return self.keep(words, taken)
+        return words
+
+    def apply(self, sequences: list[list[Token]], special_count: int) -> list[list[Token]]:
+        room = self.room(special_count)
+        lengths = [len(tokens) for tokens in sequences]
+        # Upstream's unsigned subtraction wraps, so too little room is no limit at all.
+        if room < 0 or sum(lengths) <= room:
+            return sequences
+        kept = self.kept_lengths(lengths, room) if room else [0] * len(lengths)
+        if any(
+            0 < new <= self.stride and new < old for new, old in zip(kept, lengths, strict=True)
+        ):
+            raise InputError(f"truncation leaves no more tokens than its stride, {self.stride}")
+        return [*map(self.keep, sequences, kept)]
+
+    def room(self, special_count: int) -> int:
+        return self.max_length - special_count
+
+    def kept_lengths(self, lengths: list[int], room: int) -> list[int]:
+        if self.strategy == "LongestFirst":
+            return self.share(lengths[0], lengths[1], room) if len(lengths) == 2 else [room]
+        target = 0 if self.strategy == "OnlyFirst" else 1
+        if target == len(lengths):
+            raise InputError("truncation is set to cut the second text, and there is none")
+        kept = list(lengths)
+        kept[target] -= sum(lengths) - room
+        if kept[target] <= 0:
+            raise InputError("the text that truncation may cut is too short to make room")
+        return kept
+
+    def share(self, first: int, second: int, room: int) -> list[int]:
+        """The shorter text gets up to half. Of two as long, the second counts as the longer."""
+        shorter = min(first, second, room // 2)
+        return [room - shorter, shorter] if first > second else [shorter, room - shorter]
+
+    def keep(self, items: list[Word], count: int) -> list[Word]:
+        return items[:count] if self.direction == "Right" else items[max(len(items) - count, 0) :]
+
+
+@dataclass(frozen=True)
+class Padding:
+    length: int | None  # None for the longest of a batch, and each text is its own batch
+    multiple: int
+    direction: str
+    id: int
+    type_id: int
+    token: str
+
+    def apply(self, tokens: list[Token]) -> list[Token]:
+        padding = [self.filler()] * (self.padded_length(len(tokens)) - len(tokens))
+        return tokens + padding if self.direction == "Right" else padding + tokens
+
+    def padded_length(self, length: int) -> int:
+        target = length if self.length is None else self.length
+        return target + -target % self.multiple if self.multiple else target
+
+    def filler(self) -> Token:
+        return Token(self.id, self.token, type_id=self.type_id, attention=0)

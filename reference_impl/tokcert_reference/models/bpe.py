@@ -1,0 +1,110 @@
+"""Byte-pair encoding by a ranked list of merges."""
+
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from tokcert_reference import merging
+from tokcert_reference.errors import MissingUnknownTokenError, ModelError
+from tokcert_reference.models.base import Model, end_to_end
+from tokcert_reference.tokens import Token
+
+
+class Bpe(Model):
+    def __init__(
+        self,
+        vocab: Mapping[str, int],
+        merges: Iterable[tuple[str, str]],
+        *,
+        unk_token: str | None = None,
+        prefix: str = "",
+        suffix: str = "",
+        fuse_unk: bool = False,
+        byte_fallback: bool = False,
+        ignore_merges: bool = False,
+    ) -> None:
+        self.vocab, self.unk_token, self.prefix, self.suffix = vocab, unk_token, prefix, suffix
+        self.fuse_unk, self.byte_fallback = fuse_unk, byte_fallback
+        self.ignore_merges = ignore_merges
+        self.rules = self.rank(merges)
+
+    def rank(self, merges: Iterable[tuple[str, str]]) -> dict[tuple[int, int], tuple[int, int]]:
+        """The rank and result of each pair of ids. A merge that is listed twice ranks last."""
+        vocab, rules = self.vocab, {}
+        for rank, (left, right) in enumerate(merges):
+            try:
+                rules[vocab[left], vocab[right]] = (rank, vocab[self.joined(left, right)])
+            except KeyError as missing:
+                raise ModelError(
+                    f"merge {rank + 1} ({left!r}, {right!r}) needs {missing}, which the vocabulary "
+                    "lacks: are both from the same model?"
+                ) from None
+        return rules
+
+    def joined(self, left: str, right: str) -> str:
+        """The right part loses as many bytes as the prefix has, whatever they are."""
+        if not self.prefix:
+            return left + right
+        data, cut = right.encode(), len(self.prefix.encode())
+        if len(data) < cut:
+            raise ModelError(f"the merged token {right!r} is shorter than the prefix")
+        return left + data[cut:].decode(errors="surrogateescape")
+
+    def ids(self, word: str) -> list[int]:
+        if self.is_taken_whole(word):
+            return [self.vocab[word]]
+        return [id for id in self.merge(self.symbols(word)[0]) if id is not None]
+
+    def tokens(self, word: str) -> list[Token]:
+        if self.is_taken_whole(word):
+            return [Token(self.vocab[word], word, (0, len(word.encode())))]
+        ids, lazy_sizes = self.symbols(word)
+        sizes = list(lazy_sizes)
+        kept = [(index, id) for index, id in enumerate(self.merge(ids)) if id is not None]
+        return end_to_end(
+            (id, self.entries[id], sum(sizes[start:end]))
+            for (start, id), (end, _) in pairwise([*kept, (len(ids), 0)])
+        )
+
+    def is_taken_whole(self, word: str) -> bool:
+        return self.ignore_merges and word in self.vocab
+
+    def merge(self, ids: list[int]) -> list[int | None]:
+        return merging.merge(ids, self.rules.get)
+
+    def spellings(self, word: str) -> list[str]:
+        """The entry that each character starts as."""
+        entries = [word[0], *(self.prefix + c for c in word[1:])] if self.prefix else [*word]
+        entries[-1] += self.suffix
+        return entries
+
+    def symbols(self, word: str) -> tuple[list[int], Iterable[int]]:
+        """The ids that merging starts from, and the size of each in bytes."""
+        entries = self.spellings(word)
+        try:
+            return [*map(self.vocab.__getitem__, entries)], map(len, map(str.encode, word))
+        except KeyError:
+            symbols = self.symbols_with_unknowns(word, entries)
+            return [id for id, _ in symbols], [size for _, size in symbols]
+
+    def symbols_with_unknowns(self, word: str, entries: list[str]) -> list[tuple[int, int]]:
+        """With no unknown token and no byte fallback, an unknown character is dropped."""
+        symbols: list[tuple[int, int]] = []
+        waiting: list[tuple[int, int]] = []  # an unknown token, which fallback bytes overtake
+        for character, entry in zip(word, entries, strict=True):
+            size = len(character.encode())
+            if entry in self.vocab:
+                symbols += [*waiting, (self.vocab[entry], size)]
+                waiting = []
+            elif self.byte_fallback and (byte_ids := self.byte_ids(entry)):
+                symbols += [(id, 1) for id in byte_ids]
+            elif self.unk_token is not None:
+                if waiting and self.fuse_unk:
+                    size += waiting.pop()[1]
+                symbols += waiting
+                waiting = [(self.unknown_id(self.unk_token), size)]
+        return symbols + waiting
+
+    def unknown_id(self, unk_token: str) -> int:
+        if unk_token not in self.vocab:
+            raise MissingUnknownTokenError(f"the vocabulary lacks its unknown token {unk_token!r}")
+        return self.vocab[unk_token]

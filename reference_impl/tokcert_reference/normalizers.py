@@ -1,0 +1,97 @@
+"""The normalizers that belong to no one family."""
+
+from collections.abc import Iterable
+
+from tokcert_reference import alignment, classes, patterns, ranges, unicode
+from tokcert_reference.patterns import Pattern
+from tokcert_reference.ranges import Ranges
+
+NMT_DROPPED: Ranges = (
+    *((0x01, 0x08), (0x0B, 0x0B), (0x0E, 0x1F)),
+    *((0x7F, 0x7F), (0x8F, 0x8F), (0x9F, 0x9F)),
+)
+NMT_SPACES = "\t\n\f\r\u1680\u200b\u200c\u200d\u200e\u200f\u2028\u2029\u2581\ufeff\ufffd"
+
+
+class Normalizer:
+    """Changes nothing. Each real normalizer overrides `normalize`."""
+
+    drops_surrogates = False
+
+    def normalize(self, text: str) -> str:
+        return text
+
+
+class Sequence(Normalizer):
+    def __init__(self, steps: Iterable[Normalizer]) -> None:
+        self.steps = list(steps)
+        self.drops_surrogates = bool(self.steps) and self.steps[0].drops_surrogates
+
+    def normalize(self, text: str) -> str:
+        for step in self.steps:
+            text = step.normalize(text)
+        return text
+
+
+class Replace(Normalizer):
+    def __init__(self, pattern: Pattern, content: str) -> None:
+        self.pattern, self.content = pattern, content
+
+    def normalize(self, text: str) -> str:
+        return self.pattern.replace(text, self.content)
+
+
+class DropSurrogates(Replace):
+    drops_surrogates = True
+
+    def __init__(self) -> None:
+        super().__init__(patterns.any_of(classes.SURROGATES), "")
+
+
+class Lowercase(Normalizer):
+    def __init__(self) -> None:
+        self.table = classes.lowercase_table()
+
+    def normalize(self, text: str) -> str:
+        return text.translate(self.table)
+
+
+class Prepend(Normalizer):
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+    def normalize(self, text: str) -> str:
+        return alignment.prepend(text, self.prefix) if text else text
+
+
+class Strip(Normalizer):
+    def __init__(self, *, left: bool, right: bool) -> None:
+        spaces = ranges.characters(classes.whitespace())
+        self.left, self.right = (spaces if left else ""), (spaces if right else "")
+
+    def normalize(self, text: str) -> str:
+        start = len(text) - len(text.lstrip(self.left))
+        end = max(start, len(text.rstrip(self.right)))
+        return alignment.splice(text, [(0, start, ""), (end, len(text), "")])
+
+
+class StripAccents(Normalizer):
+    """Drops marks of all three kinds, and decomposes nothing."""
+
+    def __init__(self) -> None:
+        self.table = dict.fromkeys(ranges.code_points(self.marks()))
+
+    def marks(self) -> Ranges:
+        return unicode.database(classes.NORMALIZATION_VERSION).category("M")
+
+    def normalize(self, text: str) -> str:
+        return text.translate(self.table)
+
+
+class Nmt(Normalizer):
+    def __init__(self) -> None:
+        self.table = dict.fromkeys(ranges.code_points(NMT_DROPPED), "")
+        self.table.update(dict.fromkeys(map(ord, NMT_SPACES), " "))
+
+    def normalize(self, text: str) -> str:
+        return text.translate(self.table)

@@ -1,0 +1,96 @@
+"""Finding, replacing and splitting, as `tokenizers` does them with any kind of pattern."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tokcert_reference import alignment, ranges
+from tokcert_reference.alignment import Aligned, Span
+from tokcert_reference.ranges import Ranges
+
+BEHAVIORS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
+
+
+class Pattern:
+    """An `re` pattern, matched by Oniguruma's rules of iteration."""
+
+    def __init__(self, source: str, *, may_be_empty: bool = False) -> None:
+        self.regex = re.compile(f"({source})")
+        # Then `re`'s own split and sub give the same answer as `spans`, and sooner.
+        self.is_simple = not may_be_empty and self.regex.groups == 1
+
+    def spans(self, text: str) -> Iterator[Span]:
+        """An empty match does not count right after another match, nor in an empty text."""
+        position, last_end = 0, None
+        while text and position <= len(text) and (match := self.regex.search(text, position)):
+            if match.start() == match.end() == last_end:
+                position += 1
+            else:
+                yield match.span()
+                position = last_end = match.end()
+
+    def replace(self, text: str, content: str) -> str:
+        if not self.regex.search(text):
+            return text
+        if self.is_simple and not isinstance(text, Aligned):
+            return content.join(self.regex.split(text)[::2])
+        return alignment.splice(text, ((*span, content) for span in self.spans(text)))
+
+    def cut(self, text: str) -> list[str]:
+        """Gap, match, gap, and so on to a last gap. Gaps may be empty."""
+        if self.is_simple:
+            return self.regex.split(text)
+        bounds = [0, *(bound for span in self.spans(text) for bound in span), len(text)]
+        plain = str(text)
+        return [plain[start:end] for start, end in pairwise(bounds)]
+
+
+def any_of(members: Ranges) -> Pattern:
+    return Pattern(ranges.regex(members))
+
+
+def literal(text: str) -> Pattern:
+    return Pattern(re.escape(text), may_be_empty=not text)
+
+
+def longest_of(texts: list[str]) -> re.Pattern[str]:
+    """Finds the leftmost of some texts, and of those the longest."""
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
+
+
+def split(text: str, pattern: Pattern, behavior: str, invert: bool = False) -> list[str]:
+    """Split at the delimiters, which are the matches or, inverted, the gaps between them."""
+    parts = pattern.cut(text)
+    if behavior == "Removed":
+        parts = alignment.carve(text, parts)[invert::2]
+    elif behavior == "Isolated":
+        parts = alignment.carve(text, parts)
+    else:
+        parts = alignment.carve(text, join_neighbours(parts, behavior, invert))
+    return [*filter(None, parts)]
+
+
+def join_neighbours(parts: list[str], behavior: str, invert: bool) -> list[str]:
+    groups: list[list[str]] = []
+    previous = False
+    for index, part in enumerate(parts):
+        is_match = index % 2 == 1
+        if part or is_match:
+            is_delimiter = is_match != invert
+            if groups and joins(behavior, previous, is_delimiter):
+                groups[-1].append(part)
+            else:
+                groups.append([part])
+            previous = is_delimiter
+    return [*map("".join, groups)]
+
+
+def joins(behavior: str, left_is_delimiter: bool, right_is_delimiter: bool) -> bool:
+    """Whether two neighbours stay in one piece."""
+    if behavior == "MergedWithPrevious":
+        return right_is_delimiter and not left_is_delimiter
+    if behavior == "MergedWithNext":
+        return left_is_delimiter and not right_is_delimiter
+    return left_is_delimiter == right_is_delimiter

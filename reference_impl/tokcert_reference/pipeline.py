@@ -1,0 +1,170 @@
+"""The pipeline of `tokenizers`, which every format but .model runs."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from tokcert_reference import alignment, offsets
+from tokcert_reference.added_tokens import AddedToken, AddedVocabulary, Found
+from tokcert_reference.alignment import Aligned
+from tokcert_reference.cache import Cache
+from tokcert_reference.decoders import Decoder
+from tokcert_reference.errors import InputError
+from tokcert_reference.lengths import Padding, Truncation
+from tokcert_reference.models.base import Model
+from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.post_processors import PostProcessor, with_type
+from tokcert_reference.pre_tokenizers import PreTokenizer
+from tokcert_reference.tokens import Encoding, Token
+
+Word = str | Found
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def refuse_surrogates(text: str) -> None:
+    if lone := _SURROGATE.search(text):
+        raise InputError(
+            f"U+{ord(lone[0]):04X} at index {lone.start()} is a lone surrogate, "
+            "which this tokenizer cannot take: remove or replace it"
+        )
+
+
+class Tokenizer:
+    """Added tokens, normalizer, pre-tokenizer, model, truncation, post-processor, padding."""
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        added_tokens: Iterable[AddedToken] = (),
+        normalizer: Normalizer | None = None,
+        pre_tokenizer: PreTokenizer | None = None,
+        post_processor: PostProcessor | None = None,
+        decoder: Decoder | None = None,
+        truncation: Truncation | None = None,
+        padding: Padding | None = None,
+    ) -> None:
+        self.model = model
+        self.normalizer = normalizer or Normalizer()
+        self.pre_tokenizer = pre_tokenizer or PreTokenizer()
+        self.post_processor = post_processor or PostProcessor()
+        self.decoder = decoder or Decoder()
+        self.truncation, self.padding = truncation, padding
+        self.added = AddedVocabulary(added_tokens, model, self.normalizer)
+        self.cached_ids = Cache(self.word_ids)
+
+    def encode(
+        self, text: str, pair: str | None = None, *, add_special_tokens: bool = False
+    ) -> Encoding:
+        texts = [text] if pair is None else [text, pair]
+        sequences = [self.located_tokens(each, index) for index, each in enumerate(texts)]
+        tokens = self.finish(sequences, add_special_tokens)
+        return Encoding(
+            ids=[token.id for token in tokens],
+            tokens=[self.id_to_token(token.id) or token.text for token in tokens],
+            offsets=[token.span for token in tokens],
+            type_ids=[token.type_id for token in tokens],
+            attention_mask=[token.attention for token in tokens],
+        )
+
+    def encode_to_ids(
+        self, text: str, pair: str | None = None, *, add_special_tokens: bool = False
+    ) -> list[int]:
+        """The ids of `encode`, without the cost of the rest."""
+        ids = self.sequence_ids(text, 0)
+        if pair is None and not add_special_tokens and self.finish_changes_nothing:
+            return ids
+        sequences = [ids] if pair is None else [ids, self.sequence_ids(pair, 1)]
+        tokens = self.finish([[*map(Token, each)] for each in sequences], add_special_tokens)
+        return [token.id for token in tokens]
+
+    def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
+        """An id that the vocabulary lacks is passed over."""
+        tokens = [token for token in map(self.id_to_token, ids) if token is not None]
+        if skip_special_tokens:
+            tokens = [token for token in tokens if not self.is_special(token)]
+        return "".join(self.decoder.decode(tokens))
+
+    def normalize(self, text: str) -> str:
+        return self.normalizer.normalize(text)
+
+    def pre_tokenize(self, text: str) -> list[str]:
+        """The words of the normalized text, with no regard to added tokens."""
+        text = self.normalize(text)
+        return [*map(str, self.pre_tokenizer.split(alignment.track(text)))] if text else []
+
+    def try_get_id(self, token: str) -> int | None:
+        return self.added.ids.get(token, self.model.vocab.get(token))
+
+    def id_to_token(self, id: int) -> str | None:
+        return self.added.spellings.get(id) or self.model.entries.get(id)
+
+    def is_special(self, token: str) -> bool:
+        return token in self.added.special
+
+    def words(self, text: str) -> list[Word]:
+        """Each stretch between raw added tokens is normalized by itself."""
+        words: list[Word] = []
+        for stretch in self.added.raw.split(text):
+            if isinstance(stretch, Found):
+                words.append(stretch)
+                continue
+            for part in self.added.normalized.split(self.normalizer.normalize(stretch)):
+                words += [part] if isinstance(part, Found) else self.pre_tokenizer.split(part)
+        return words
+
+    def sequence_words(self, text: str, index: int) -> list[Word]:
+        """The words that count, of the first text (index 0) or the second."""
+        if not self.normalizer.drops_surrogates:
+            refuse_surrogates(text)
+        words = self.words(text)
+        if self.truncation is None:
+            return words
+        return self.truncation.words_to_encode(
+            words, lambda word: len(self.cached_ids[word]), is_second=index == 1
+        )
+
+    def word_ids(self, word: Word) -> list[int]:
+        return [word.id] if isinstance(word, Found) else self.model.ids(str(word))
+
+    def sequence_ids(self, text: str, index: int) -> list[int]:
+        if self.pre_tokenizer.needs_alignment:
+            text = alignment.track(text)
+        ids: list[int] = []
+        cached_ids = self.cached_ids
+        for word in self.sequence_words(text, index):
+            ids += cached_ids[word]
+        return ids
+
+    def located_tokens(self, text: str, index: int) -> list[Token]:
+        locator = offsets.Locator(text)
+        tokens: list[Token] = []
+        for word in self.sequence_words(alignment.track(text), index):
+            source = word.text if isinstance(word, Found) else word
+            assert isinstance(source, Aligned)
+            if isinstance(word, Found):
+                tokens.append(
+                    Token(word.id, str(source), locator.cover(source.spans, 0, len(source)))
+                )
+            else:
+                tokens += locator.place(self.model.tokens(str(source)), source)
+        return tokens
+
+    def finish(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[Token]:
+        if self.truncation:
+            is_pair = len(sequences) == 2
+            reserved = self.post_processor.added_count(is_pair) if add_special_tokens else 0
+            sequences = self.truncation.apply(sequences, reserved)
+        sequences = self.post_processor.process(self.set_types(sequences), add_special_tokens)
+        tokens = [token for sequence in sequences for token in sequence]
+        return self.padding.apply(tokens) if self.padding else tokens
+
+    def set_types(self, sequences: list[list[Token]]) -> list[list[Token]]:
+        return [sequences[0], *(with_type(second, 1) for second in sequences[1:])]
+
+    @cached_property
+    def finish_changes_nothing(self) -> bool:
+        """For one text without special tokens. A template can still repeat it, or leave it out."""
+        if self.truncation or self.padding:
+            return False
+        return [token.id for token in self.finish([[Token(0)]], False)] == [0]

@@ -1,0 +1,98 @@
+"""The pre-tokenizers that belong to no one family."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from tokcert_reference import classes, patterns, ranges, unicode
+from tokcert_reference.cache import Cache
+from tokcert_reference.patterns import Pattern
+
+SCRIPTS_COUNTED_AS_HAN = ("Hiragana", "Katakana")
+PROLONGED_SOUND_MARK = "\u30fc"
+
+
+class PreTokenizer:
+    """Splits nothing. `split` is never given an empty text, and returns no empty word."""
+
+    needs_alignment = False  # even when only ids are wanted
+
+    def split(self, text: str) -> list[str]:
+        return [text]
+
+
+class Sequence(PreTokenizer):
+    def __init__(self, steps: Iterable[PreTokenizer]) -> None:
+        self.steps = list(steps)
+        self.needs_alignment = any(step.needs_alignment for step in self.steps)
+
+    def split(self, text: str) -> list[str]:
+        words = [text]
+        for step in self.steps:
+            wholes, words = words, []
+            for whole in wholes:
+                words += step.split(whole)
+        return words
+
+
+class Split(PreTokenizer):
+    def __init__(self, pattern: Pattern, behavior: str, *, invert: bool = False) -> None:
+        self.pattern, self.behavior, self.invert = pattern, behavior, invert
+
+    def split(self, text: str) -> list[str]:
+        return patterns.split(text, self.pattern, self.behavior, self.invert)
+
+
+def whitespace() -> PreTokenizer:
+    """Runs of word characters, and runs of what is neither that nor whitespace."""
+    word = classes.word_characters()
+    other = ranges.complement(ranges.union(word, classes.whitespace()))
+    return Split(Pattern(f"{ranges.regex(word)}+|{ranges.regex(other)}+"), "Removed", invert=True)
+
+
+def whitespace_split() -> PreTokenizer:
+    return Split(patterns.any_of(classes.whitespace()), "Removed")
+
+
+def char_delimiter_split(delimiter: str) -> PreTokenizer:
+    return Split(patterns.literal(delimiter), "Removed")
+
+
+def punctuation(behavior: str) -> PreTokenizer:
+    return Split(patterns.any_of(classes.punctuation()), behavior)
+
+
+def digits(*, individual: bool) -> PreTokenizer:
+    return Split(patterns.any_of(classes.numbers()), "Isolated" if individual else "Contiguous")
+
+
+def fixed_length(length: int) -> PreTokenizer:
+    longest = min(length, 2**31 - 2)  # the most that `re` counts to
+    return Split(Pattern(f"(?s:.{{1,{longest}}})"), "Isolated")
+
+
+class UnicodeScripts(PreTokenizer):
+    """A word starts where the script changes. What comes before the first script is lost."""
+
+    def __init__(self) -> None:
+        self.data = unicode.database(classes.SCRIPT_VERSION)
+        self.has_script = re.compile(ranges.regex(ranges.union(*self.data.scripts.values())))
+        self.scripts = Cache(self.script)
+
+    def script(self, character: str) -> str | None:
+        """None for a character that goes with any script."""
+        if character == " " or not self.has_script.match(character):
+            return None
+        name = self.data.script_of(ord(character))
+        if name in SCRIPTS_COUNTED_AS_HAN or character == PROLONGED_SOUND_MARK:
+            return "Han"
+        return name
+
+    def split(self, text: str) -> list[str]:
+        starts, current = [], None
+        for index, character in enumerate(text):
+            script = self.scripts[character]
+            if script not in (None, current):
+                starts.append(index)
+                current = script
+        return [text[start:end] for start, end in pairwise([*starts, len(text)])]

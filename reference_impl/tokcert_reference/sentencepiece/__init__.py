@@ -1,0 +1,1 @@
+"""A .model file, read and run as `sentencepiece` does."""

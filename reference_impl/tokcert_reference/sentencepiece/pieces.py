@@ -1,0 +1,43 @@
+"""Which pieces play which part."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import compress
+
+from tokcert_reference.models import base
+from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
+
+NO_ID = -1  # the unknown id of a model that has byte fallback and no unknown piece
+
+
+def piece_types(vocabulary: SentencePieceVocabulary) -> Sequence[PieceType]:
+    """The file's own, never guessed from an id (ADR 0013). Byte fallback retires a NUL piece."""
+    if not vocabulary.byte_fallback:
+        return vocabulary.types
+    pairs = zip(vocabulary.pieces, vocabulary.types, strict=True)
+    return [PieceType.UNUSED if piece == "\0" else kind for piece, kind in pairs]
+
+
+def byte_pieces() -> list[str]:
+    return [base.BYTE_TOKEN.format(byte) for byte in range(256)]
+
+
+class Pieces:
+    def __init__(self, vocabulary: SentencePieceVocabulary) -> None:
+        self.texts, self.scores = vocabulary.pieces, vocabulary.scores
+        self.types = piece_types(vocabulary)
+        self.unknown_id = next(iter(self.ids_of([PieceType.UNKNOWN])), NO_ID)
+        self.user_defined = self.by_text([PieceType.USER_DEFINED])
+
+    def ids_of(self, types: Collection[PieceType]) -> list[int]:
+        return [*compress(range(len(self.types)), map(frozenset(types).__contains__, self.types))]
+
+    def by_text(self, types: Collection[PieceType]) -> dict[str, int]:
+        ids = self.ids_of(types)
+        return dict(zip(map(self.texts.__getitem__, ids), ids, strict=True))
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Where a marker and an ordinary piece are spelled alike, the marker has the name."""
+        markers = self.by_text([PieceType.UNKNOWN, PieceType.CONTROL, PieceType.BYTE])
+        return self.by_text(list(PieceType)) | markers

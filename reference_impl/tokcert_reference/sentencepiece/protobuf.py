@@ -1,0 +1,52 @@
+"""Enough of the Protocol Buffers wire format to read a .model."""
+
+from collections.abc import Iterator
+
+from tokcert_reference.errors import ModelError
+
+VARINT, FIXED_64, BYTES, FIXED_32 = 0, 1, 2, 5
+
+
+def tag(number: int, wire_type: int) -> int:
+    return number << 3 | wire_type
+
+
+def fields(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each field's tag and undecoded value."""
+    position, size = 0, len(data)
+    while position < size:
+        key, start = data[position], position + 1
+        if key >= 0x80:
+            key, start = varint(data, position)
+        wire_type = key & 7
+        if not 8 <= key < 2**32:
+            raise malformed("a field's number is out of range")
+        if wire_type == BYTES:
+            if start < size and data[start] < 0x80:
+                length, start = data[start], start + 1
+            else:
+                length, start = varint(data, start)
+            position = start + length
+        elif wire_type == VARINT:
+            position = varint(data, start)[1]
+        elif wire_type in (FIXED_32, FIXED_64):
+            position = start + (4 if wire_type == FIXED_32 else 8)
+        else:
+            raise malformed(f"a field has wire type {wire_type}")
+        if position > size:
+            raise malformed("it ends inside a field")
+        yield key, data[start:position]
+
+
+def varint(data: bytes, start: int = 0) -> tuple[int, int]:
+    """The number at `start`, and where it ends."""
+    value = 0
+    for index, byte in enumerate(data[start : start + 10]):
+        value |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return value & (2**64 - 1), start + index + 1
+    raise malformed("a number does not end")
+
+
+def malformed(cause: str) -> ModelError:
+    return ModelError(f"it is not a SentencePiece model, or is cut short: {cause}")

@@ -1,0 +1,54 @@
+"""SentencePiece's unigram: float32 scores, over the whole text at once.
+
+Rounding depends on all that came before, so no word's answer can be cached.
+"""
+
+import math
+import struct
+
+from tokcert_reference import viterbi
+from tokcert_reference.sentencepiece.pieces import Pieces
+from tokcert_reference.sentencepiece.vocabulary import PieceType
+
+MATCHABLE_TYPES = (PieceType.NORMAL, PieceType.USER_DEFINED)  # ADR 0013: markers never match
+UNKNOWN_PENALTY = 10.0
+PENALTY_FLOOR = 0.0  # ADR 0013: upstream has none
+REBASE_THRESHOLD = 100_000.0
+
+_pack, _unpack = struct.Struct("<f").pack, struct.Struct("<f").unpack
+
+
+def matchable(pieces: Pieces) -> dict[str, int]:
+    return pieces.by_text(MATCHABLE_TYPES)
+
+
+def lowest_score(pieces: Pieces) -> float:
+    normal_scores = map(pieces.scores.__getitem__, pieces.ids_of([PieceType.NORMAL]))
+    return min([PENALTY_FLOOR, *normal_scores])
+
+
+def user_defined_score(piece: str) -> float:
+    """The file's own score is ignored. This one is high, but can still lose."""
+    return 0.1 * (len(piece.encode()) - 1)
+
+
+class Unigram(viterbi.Viterbi):
+    def __init__(self, pieces: Pieces) -> None:
+        scores = list(pieces.scores)
+        for piece, id in pieces.user_defined.items():
+            scores[id] = self.add(0.0, user_defined_score(piece))
+        unknown_score = self.add(lowest_score(pieces), -UNKNOWN_PENALTY)
+        super().__init__(matchable(pieces), scores, pieces.unknown_id, unknown_score)
+
+    def add(self, total: float, score: float) -> float:
+        """The float64 sum of two float32 values, rounded to float32, is their float32 sum."""
+        try:
+            return _unpack(_pack(total + score))[0]  # type: ignore[no-any-return]
+        except OverflowError:
+            return math.copysign(math.inf, total + score)
+
+    def rebase_threshold(self) -> float:
+        return REBASE_THRESHOLD
+
+    def segment(self, text: str) -> list[tuple[int, str]]:
+        return self.best_path(text)

@@ -1,0 +1,23 @@
+"""What encoding gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tokcert_reference.alignment import Span
+
+
+class Token(NamedTuple):
+    id: int
+    text: str = ""  # the vocabulary's entry, or what an added or unknown token matched
+    span: Span = (0, 0)
+    type_id: int = 0
+    attention: int = 1
+
+
+@dataclass(frozen=True)
+class Encoding:
+    ids: list[int]
+    tokens: list[str]  # the vocabulary's entry for each id
+    offsets: list[Span]  # [start, end) in code points of the original text
+    type_ids: list[int]
+    attention_mask: list[int]
