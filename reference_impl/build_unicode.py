@@ -99,14 +99,16 @@ def one_version(modules: Path, version: str) -> dict[str, Any]:
 
 
 def ages(modules: Path) -> dict[str, Ranges]:
+    """Up to 8.0 from DerivedAge, and from then on by what each version's categories add."""
     found: dict[str, Ranges] = {}
     for row in ucd(modules, "DerivedAge"):
-        span = (int(row["range"][0], 16), int(row["range"][-1], 16))
-        found[row["unicodeVersion"]] = (*found.get(row["unicodeVersion"], ()), span)
-    (categories,) = dump(modules, "18.0", "ranges.mjs", "General_Category")
-    found["18.0"] = ranges.difference(
-        ranges.complement(categories["Unassigned"]), ranges.union(*found.values())
-    )
+        if float(age := row["unicodeVersion"]) <= float(unicode.VERSIONS[0]):
+            span = (int(row["range"][0], 16), int(row["range"][-1], 16))
+            found[age] = (*found.get(age, ()), span)
+    for version in unicode.VERSIONS[1:]:
+        (categories,) = dump(modules, version, "ranges.mjs", "General_Category")
+        assigned = ranges.complement(categories["Unassigned"])
+        found[version] = ranges.difference(assigned, ranges.union(*found.values()))
     return found
 
 

@@ -87,7 +87,7 @@ class ReferenceAdapter:
         elif isinstance(tokenizer, SentencePieceTokenizer):
             raise UnsupportedError("a .model has no template for special tokens or pairs")
         else:
-            inputs = zip(texts, pairs or [None] * len(texts), strict=True)
+            inputs = zip(texts, *([] if pairs is None else [pairs]), strict=True)
             results = [encode(*both, add_special_tokens=add_special_tokens) for both in inputs]
         if is_ids_only:
             reply = {"ids": results}

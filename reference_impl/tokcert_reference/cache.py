@@ -1,7 +1,7 @@
 """A bounded memo, which belongs to the tokenizer whose answers it holds."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -18,8 +18,8 @@ class Cache(dict[Key, Value]):
 
     def __missing__(self, key: Key) -> Value:
         value = self.compute(key)
-        if type(key) is str and len(key) <= LONGEST_KEY:
+        if isinstance(key, str) and len(key) <= LONGEST_KEY:
             if len(self) >= CAPACITY:
                 self.clear()
-            self[key] = value
+            self[cast(Key, str(key))] = value  # without any alignment
         return value

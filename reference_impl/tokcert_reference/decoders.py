@@ -82,7 +82,8 @@ class ByteFallback(Decoder):
     def decode(self, tokens: list[str]) -> list[str]:
         result: list[str] = []
         for are_bytes, run in groupby(tokens, lambda token: bool(self.byte_token.fullmatch(token))):
-            result += self.text(bytes(int(token[3:5], 16) for token in run)) if are_bytes else run
+            names = list(run)
+            result += self.text(bytes(int(name[3:5], 16) for name in names)) if are_bytes else names
         return result
 
     def text(self, run: bytes) -> list[str]:
