@@ -49,11 +49,17 @@ class AddedVocabulary:
     def __init__(self, tokens: Iterable[AddedToken], model: Model, normalizer: Normalizer) -> None:
         tokens = list(tokens)
         by_id = assign_ids(tokens, model)
-        self.spellings = {id: spelling(token, normalizer) for id, token in by_id.items()}
+        sought = {id: spelling(token, normalizer) for id, token in by_id.items()}
         self.ids = {token.content: id for id, token in by_id.items()}
+        # A token that is listed twice has its last flags, but decodes as normalized if either is.
+        self.spellings = sought | {
+            self.ids[token.content]: spelling(token, normalizer)
+            for token in tokens
+            if token.normalized and token.content in self.ids
+        }
         self.special = {token.content for token in tokens if token.special and token.content}
         self.raw, self.normalized = (
-            Finder({id: t for id, t in by_id.items() if t.normalized == wanted}, self.spellings)
+            Finder({id: t for id, t in by_id.items() if t.normalized == wanted}, sought)
             for wanted in (False, True)
         )
 

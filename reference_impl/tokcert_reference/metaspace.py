@@ -8,7 +8,7 @@ PREPEND_SCHEMES = ("always", "first", "never")
 
 
 class MetaspacePreTokenizer(PreTokenizer):
-    def __init__(self, replacement: str, prepend_scheme: str, *, split: bool) -> None:
+    def __init__(self, replacement: str, prepend_scheme: str, split: bool) -> None:
         self.replacement, self.prepend_scheme, self.splits = replacement, prepend_scheme, split
         self.needs_alignment = prepend_scheme == "first"
         self.space, self.marker = patterns.literal(" "), patterns.literal(replacement)

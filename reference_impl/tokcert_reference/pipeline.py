@@ -97,7 +97,7 @@ class Tokenizer:
         return self.added.ids.get(token, self.model.vocab.get(token))
 
     def id_to_token(self, id: int) -> str | None:
-        return self.added.spellings.get(id) or self.model.entries.get(id)
+        return self.added.spellings.get(id, self.model.entries.get(id))
 
     def is_special(self, token: str) -> bool:
         return token in self.added.special

@@ -84,11 +84,7 @@ def pre_tokenizer(node: Node) -> pre_tokenizers.PreTokenizer:
         ),
         "Digits": lambda: pre_tokenizers.digits(individual=node["individual_digits"].flag()),
         "FixedLength": lambda: pre_tokenizers.fixed_length(fixed_length(node)),
-        "Metaspace": lambda: metaspace.MetaspacePreTokenizer(
-            node["replacement"].character(),
-            prepend_scheme(node),
-            split=node.optional("split", True).flag(),
-        ),
+        "Metaspace": lambda: metaspace.MetaspacePreTokenizer(*metaspace_options(node)),
         "Punctuation": lambda: pre_tokenizers.punctuation(
             node.get("behavior", "Isolated").choice(patterns.BEHAVIORS)
         ),
@@ -118,9 +114,7 @@ def decoder(node: Node) -> decoders.Decoder:
             cleanup=node["cleanup"].flag(),
         ),
         "Fuse": decoders.Fuse,
-        "Metaspace": lambda: metaspace.MetaspaceDecoder(
-            node["replacement"].character(), prepend_scheme(node)
-        ),
+        "Metaspace": lambda: metaspace.MetaspaceDecoder(*metaspace_options(node)[:2]),
         "Replace": lambda: decoders.Replace(pattern(node["pattern"]), node["content"].text()),
         "Sequence": lambda: decoders.Sequence(map(decoder, node["decoders"].items())),
         "Strip": lambda: decoders.Strip(
@@ -154,6 +148,12 @@ def fixed_length(node: Node) -> int:
     if not length.size():
         raise length.error("must be at least 1")
     return length.size()
+
+
+def metaspace_options(node: Node) -> tuple[str, str, bool]:
+    node.optional("str_rep", "").text()  # left by older releases, and not used
+    split = node.optional("split", True).flag()
+    return node["replacement"].character(), prepend_scheme(node), split
 
 
 def prepend_scheme(node: Node) -> str:

@@ -18,8 +18,9 @@ def fields(data: bytes) -> Iterator[tuple[int, bytes]]:
         key, start = data[position], position + 1
         if key >= 0x80:
             key, start = varint(data, position)
+            key &= 0xFFFFFFFF  # as upstream's parser does
         wire_type = key & 7
-        if not 8 <= key < 2**32:
+        if key < 8 or start > position + 5:
             raise malformed("a field's number is out of range")
         if wire_type == BYTES:
             if start < size and data[start] < 0x80:
