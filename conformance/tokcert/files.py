@@ -25,6 +25,12 @@ _BYTE_ORDER_MARKS = (
 
 def read_bytes(path: Path) -> bytes:
     """The file's bytes, unless it is too large or only a failed download."""
+    content = read_any_bytes(path)
+    refuse_failed_download(content, path)
+    return content
+
+
+def read_any_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
             too_large = os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
@@ -33,7 +39,6 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
     if too_large or len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES >> 20} MB for one file.")
-    refuse_failed_download(content, path)
     return content
 
 

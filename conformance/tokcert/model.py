@@ -16,11 +16,20 @@ class Model:
     options: dict[str, Any] = field(default_factory=dict)
     profile: str = ""
     oracle: str = ""
+    components: list[str] = field(default_factory=list)
+    """The steps of its pipeline, by their tokenizer.json names."""
     defect_of: str | None = None
+    """The key of the sound model. This one must be refused."""
+    may_refuse: str | None = None
+    """The permitted variant under which this one may be refused."""
 
     @property
     def key(self) -> str:
         return f"{self.name}@{self.format}"
+
+    @property
+    def is_stock(self) -> bool:
+        return self.profile == family_of(self.profile)
 
     @property
     def files(self) -> list[str]:

@@ -5,14 +5,22 @@ import json
 import re
 from typing import Any
 
+from tokcert.schemas import FORMAT_VERSION
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_WIDTH = 160
+_SPREAD_DEPTH = 4
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def dump(document: Any, depth: int = 2) -> str:
-    """ASCII JSON, one entry a line down to `depth`, so that a diff shows what changed."""
-    return _spread(document, depth) + "\n"
+def stamp(schema: str) -> dict[str, Any]:
+    """The keys that open every generated file."""
+    return {"schema": f"{schema}.schema.json", "format_version": FORMAT_VERSION}
+
+
+def dump(document: Any) -> str:
+    """ASCII JSON, about one input a line, so that a diff shows what changed."""
+    return _spread(document, _SPREAD_DEPTH) + "\n"
 
 
 def _spread(value: Any, depth: int) -> str:

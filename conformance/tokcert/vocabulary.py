@@ -7,6 +7,7 @@ import json
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,10 @@ class Vocabulary:
     scores: dict[int, float] = field(default_factory=dict)
     """Of a unigram model's ordinary pieces. Empty for any other model."""
     added: list[dict[str, Any]] = field(default_factory=list)
+
+    @cached_property
+    def lowest_score(self) -> float:
+        return min(self.scores.values())
 
     def spell(self, ids: list[int]) -> list[str | None]:
         return [self.tokens.get(one) for one in ids]

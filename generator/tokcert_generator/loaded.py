@@ -38,7 +38,3 @@ class Loaded:
 
 def load_upstream(model: Model, folder: Path) -> Loaded:
     return Loaded(authority(model.format), model, folder)
-
-
-def load_reference(model: Model, folder: Path) -> Loaded:
-    return Loaded("reference", model, folder)

@@ -11,7 +11,8 @@ from google.protobuf.json_format import ParseError
 from tokcert.errors import InputError
 from tokcert.files import inside, read_bytes
 from tokcert.model import Model
-from tokcert_generator.models.declarations import Declaration
+from tokcert_generator.models.components import components
+from tokcert_generator.models.declarations import REFUSED, Declaration
 from tokcert_generator.models.entries import added_tokens, vocabulary_entries
 from tokcert_generator.models.proto import compile_charsmap, model_proto
 
@@ -53,7 +54,9 @@ def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model,
         options=options,
         profile=profile,
         oracle=table.get("oracle", profile.replace("-", "_")) + ".json",
+        components=components(table["format"], contents[0], options),
         defect_of=declaration.sibling(table["defect_of"]) if "defect_of" in table else None,
+        may_refuse={twin: name for name, twin in table.get("variants", {}).items()}.get(REFUSED),
     )
     return model, dict(zip(paths, contents, strict=True))
 
@@ -86,7 +89,7 @@ def _options(table: dict[str, Any], paths: list[str]) -> dict[str, Any]:
     if not defaults:
         return {}
     added = added_tokens(declared.get("added_tokens", []), _tokens(table))
-    return defaults | declared | {"added_tokens": added}
+    return {**defaults, **declared, "added_tokens": added}
 
 
 def _tokens(table: dict[str, Any]) -> list[str]:
@@ -152,5 +155,6 @@ def _edited(content: bytes, edit: dict[str, Any]) -> bytes:
             raise ValueError(f"its file has no {edit['replace']!r} to replace")
         old, new = edit["replace"].encode(), edit["with"].encode()
         content = content.replace(old, new, edit.get("count", -1))
-    content = edit.get("prepend", "").encode() + content + edit.get("append", "").encode()
-    return (content + bytes.fromhex(edit.get("append_hex", "")))[: edit.get("keep_bytes")]
+    before, after = edit.get("prepend", "").encode(), edit.get("append", "").encode()
+    parts = [before, content, after, bytes.fromhex(edit.get("append_hex", ""))]
+    return b"".join(parts)[: edit.get("keep_bytes")]

@@ -1,0 +1,36 @@
+# Each target works alone on a fresh clone, with only Python and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: certify test lint check faults matrix bench
+
+certify: $(VENV)/installed
+	$(BIN)/tokcert run reference --level exact --jobs 2
+
+test: $(VENV)/installed
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check: $(VENV)/installed
+	$(BIN)/tokcert adr check
+	$(BIN)/tokcert generate --check
+
+faults: $(VENV)/installed
+	$(BIN)/tokcert faults
+
+matrix: $(VENV)/installed
+	$(BIN)/python -m tokcert_tools.ports
+
+bench: $(VENV)/installed
+	$(BIN)/python -m tokcert_tools.bench
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[generate,dev]'
+	touch $@

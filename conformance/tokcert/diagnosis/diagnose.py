@@ -1,0 +1,59 @@
+"""One cause per bug, the worst first."""
+
+from collections.abc import Sequence
+
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.known_faults import KnownFault, match_known_faults, read_known_faults
+from tokcert.diagnosis.troubles import group_troubles
+from tokcert.diagnosis.unknown import group_unknown
+from tokcert.diagnosis.wiring import find_wiring_mistakes
+from tokcert.judging.results import Difference, Results
+from tokcert.model import family_of
+from tokcert.suite import Suite
+
+
+def diagnose(
+    results: Results, suite: Suite, faults: Sequence[KnownFault] | None = None
+) -> list[Cause]:
+    """`faults` defaults to all that the suite has recorded."""
+    if not results.failures:
+        return []
+    faults = read_known_faults(suite) if faults is None else faults
+    causes, left = match_known_faults(results.failures, results, suite, faults)
+    left = _join_stretches(left, causes, suite)
+    wiring, left = find_wiring_mistakes(left, results, suite)
+    causes += wiring
+    causes += group_troubles([failure for failure in left if failure.trouble], results, suite)
+    causes += group_unknown([failure for failure in left if not failure.trouble], results, suite)
+    return sorted(causes, key=lambda cause: _rank(cause, suite))
+
+
+def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -> list[Difference]:
+    """Faults are recorded at a sweep's edges, so the rest follows the edges of its category."""
+    owners = {
+        (failure.series, suite.characters[failure.index].category): cause
+        for cause in reversed(causes if left else [])
+        for failure in cause.failures
+        if failure.is_swept
+    }
+    still_left: list[Difference] = []
+    for failure in left:
+        is_stretch = failure.stretch_fingerprint is not None
+        key = (failure.series, suite.characters[failure.index].category)
+        (owners[key].failures if is_stretch and key in owners else still_left).append(failure)
+    return still_left
+
+
+def severity(failure: Difference, suite: Suite) -> int:
+    if failure.is_swept:
+        return suite.characters[failure.index].severity
+    return suite.characters.severity(failure.text + failure.record.get("pair", ""))
+
+
+def _rank(cause: Cause, suite: Suite) -> tuple[bool, int, int]:
+    """What costs a stock model its certificate comes before options and features."""
+    slots = {failure.batch.slot for failure in cause.failures}
+    stock = {slot for slot in slots if slot.profile == family_of(slot.profile) and not slot.feature}
+    weightiest = (f for f in cause.failures if not stock or f.batch.slot in stock)
+    worst = min(severity(failure, suite) for failure in weightiest)
+    return not stock, worst, -sum(failure.count for failure in cause.failures)

@@ -1,0 +1,39 @@
+"""Causes for checks that got no answer: one for each kind of thing that the adapter said."""
+
+import re
+from collections import defaultdict
+
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.unknown import smallest_rule
+from tokcert.judging.results import Difference, Results
+from tokcert.suite import Suite
+
+_PARTICULARS = re.compile(r"""(?s)"[^"]*"|'[^']*'|`[^`]*`|\S*[/\\\d]\S*|[^ -~]+""")
+_GIST_WORDS = 6
+_EXPLANATIONS = {
+    "error": "The adapter answered with an error",
+    "unsupported": "The adapter declined what it was asked to be certified for",
+    "malformed": "The adapter's reply does not follow the protocol",
+    "crash": "The adapter crashed",
+    "timeout": "The adapter did not answer in time",
+}
+
+
+def group_troubles(failures: list[Difference], results: Results, suite: Suite) -> list[Cause]:
+    alike: dict[tuple[str, bool, str], list[Difference]] = defaultdict(list)
+    for failure in failures:
+        assert failure.trouble
+        kind = failure.trouble.kind
+        gist = _PARTICULARS.sub("", failure.trouble.message).split()[:_GIST_WORDS]
+        alike[kind, failure.aspect == "load", " ".join(gist) * (kind == "error")].append(failure)
+    causes = []
+    for (kind, is_load, _), members in alike.items():
+        explanation = _EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
+        # When a stock model does not load, its cases say nothing about why.
+        has_rule = not is_load or not any(suite.models[f.series.model].is_stock for f in members)
+        causes.append(
+            Cause(
+                smallest_rule(members, results, suite) if has_rule else None, explanation, members
+            )
+        )
+    return causes

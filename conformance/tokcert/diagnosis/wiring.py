@@ -1,0 +1,70 @@
+"""Mistakes in how an adapter calls its library, which spoil nearly every answer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+
+from tokcert.diagnosis.cause import Cause
+from tokcert.judging.results import Difference, Results
+from tokcert.suite import Suite
+
+_NEARLY_ALL = 0.8
+_FEWEST_INPUTS = 8
+_SAMPLE = 200
+
+Ids = list[int]
+
+
+def _wrapping(expected: Ids, actual: Ids) -> Hashable:
+    for start in range(min(3, len(actual) - len(expected) + 1)):
+        if actual[start : start + len(expected)] == expected:
+            return tuple(actual[:start]), frozenset(actual[start + len(expected) :])
+    return None
+
+
+def _shift(expected: Ids, actual: Ids) -> Hashable:
+    shifts = {wrong - right for right, wrong in zip(expected, actual, strict=False)}
+    return shifts.pop() if len(shifts) == 1 and len(expected) == len(actual) else None
+
+
+_PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
+    "The right ids come with extra ones around them. With add_special_tokens false, the adapter "
+    "must ask its library for no [CLS], [SEP], <s>, </s> or padding.": _wrapping,
+    "Every id is off by the same amount. Ids count from 0, in the file's own order.": _shift,
+    "The answer is the same whatever the text. Does the adapter call the tokenizer?": (
+        lambda expected, actual: tuple(actual)
+    ),
+}
+
+
+def find_wiring_mistakes(
+    failures: list[Difference], results: Results, suite: Suite
+) -> tuple[list[Cause], list[Difference]]:
+    """Until the wiring is mended nothing else can be learnt, so it takes its format's failures."""
+    wrong = defaultdict(list)
+    for failure in failures:
+        if failure.aspect == "ids" and failure.trouble is None and not failure.batch.needs:
+            wrong[failure.batch.slot.model].append(failure)
+    passed: Counter[str] = Counter()
+    for slot, counts in results.counts.items():
+        passed[slot.model] += 0 if slot.feature else counts["passed"]
+    explanations: dict[str, str] = {}
+    for model, answers in wrong.items():
+        failed = sum(failure.count for failure in answers)
+        if failed >= _NEARLY_ALL * (failed + passed[model]) and (found := _pattern_of(answers)):
+            explanations.setdefault(suite.models[model].format, found)
+    taken = defaultdict(list)
+    for failure in failures:
+        taken[explanations.get(suite.models[failure.batch.slot.model].format)].append(failure)
+    causes = [Cause(None, explanation, taken[explanation]) for explanation in taken if explanation]
+    return causes, taken[None]
+
+
+def _pattern_of(failures: list[Difference]) -> str | None:
+    # Written inputs come first, and vary more than a sweep's.
+    sample = list({tuple(f.expected): f for f in failures[:_SAMPLE] if f.expected}.values())
+    for explanation, pattern in _PATTERNS.items() if len(sample) >= _FEWEST_INPUTS else ():
+        seen = Counter(pattern(failure.expected, failure.actual) for failure in sample)
+        commonest, count = seen.most_common(1)[0]
+        if commonest is not None and count >= _NEARLY_ALL * len(sample):
+            return explanation
+    return None

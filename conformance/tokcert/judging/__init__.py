@@ -1,0 +1,1 @@
+"""Planning checks, running them, and judging the answers."""

@@ -1,0 +1,23 @@
+"""Offsets, from the scalar values that oracles count to the unit that an adapter counts."""
+
+from itertools import accumulate
+
+from tokcert.oracle import Record
+
+_CODECS = {"utf8": ("utf-8", 1), "utf16": ("utf-16-le", 2)}
+
+
+def in_unit(offsets: list[list[int]], record: Record, unit: str) -> list[list[int]]:
+    if unit == "scalar":
+        return offsets
+    positions = [_positions(record.get(side, ""), unit) for side in ("text", "pair")]
+    in_pair = record.get("in_pair") or [False] * len(offsets)
+    return [
+        [positions[side][min(end, len(positions[side]) - 1)] for end in span]
+        for span, side in zip(offsets, in_pair, strict=False)
+    ]
+
+
+def _positions(text: str, unit: str) -> list[int]:
+    codec, width = _CODECS[unit]
+    return [0, *accumulate(len(character.encode(codec)) // width for character in text)]

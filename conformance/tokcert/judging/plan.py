@@ -1,0 +1,150 @@
+"""Which checks a run makes, cut into batches and tasks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from tokcert import sweep
+from tokcert.errors import InputError
+from tokcert.model import Model, family_of
+from tokcert.oracle import Group, Record
+from tokcert.schemas import suggestion
+from tokcert.suite import Suite
+
+_BLOCKS_PER_TASK = 68
+_INPUTS_PER_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Selection:
+    level: str = "core"
+    sweep: str = "edges"
+    profiles: Sequence[str] = ()
+    select: Sequence[str] = ()
+
+    def has_case(self, case: str) -> bool:
+        # A bare file stem selects its cases.
+        return not self.select or any(
+            fnmatchcase(case, glob) or case.startswith(f"{glob}/") for glob in self.select
+        )
+
+    def has_profile(self, profile: str) -> bool:
+        return not self.profiles or any(fnmatchcase(profile, glob) for glob in self.profiles)
+
+
+class Slot(NamedTuple):
+    """Where checks are counted."""
+
+    case: str
+    model: str
+    profile: str
+    feature: str
+    """Empty for the plain ids that a profile is judged on."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Checks that share a request and a slot."""
+
+    slot: Slot
+    group: Group
+    aspect: str
+    """What is compared: `ids`, `decoded`, `refusal`, or a key of `want`."""
+    needs: Sequence[str]
+    indexes: Sequence[int]
+    """Positions in the group's inputs, or a sweep's code points."""
+    edges_within: frozenset[int] | None = None
+    """For a block of a full sweep: the code points that are left to the edges' batches."""
+
+    def __len__(self) -> int:
+        return len(self.indexes) - len(self.edges_within or ())
+
+
+@dataclass(frozen=True)
+class Task:
+    model: Model
+    batches: list[Batch]
+
+
+def plan(suite: Suite, selection: Selection) -> list[Task]:
+    _refuse_unknown_profiles(suite, selection)
+    cases = {case: suite.cases[case] for case in suite.cases if selection.has_case(case)}
+    keys = {key for case in cases.values() for key in case["models"]}
+    tasks = []
+    for model in (model for model in suite.models.values() if model.key in keys):
+        if not any(map(selection.has_profile, (model.profile, _robustness(model)))):
+            continue
+        batches: list[Batch] = []
+        block_tasks: list[Task] = []
+        for group in (group for group in suite.groups(model) if group.case in cases):
+            if group.op != "sweep":
+                batches += _case_batches(model, group)
+            elif selection.sweep != "none" and selection.has_profile(model.profile):
+                batches += _edge_batches(model, group, suite.characters.edges)
+                if selection.sweep == "full":
+                    block_tasks += _block_tasks(model, group, suite.characters.edges)
+        batches = [batch for batch in batches if selection.has_profile(batch.slot.profile)]
+        tasks += [Task(model, batches)] * bool(batches) + block_tasks
+    if not tasks:
+        wanted = " ".join([*selection.select, *selection.profiles])
+        hint = suggestion(wanted, suite.cases) or " `tokcert list --cases` shows the ids."
+        raise InputError(f"The selection {wanted!r} matches no check.{hint}")
+    return tasks
+
+
+def _refuse_unknown_profiles(suite: Suite, selection: Selection) -> None:
+    known = suite.manifest["profiles"]
+    for glob in selection.profiles:
+        if not any(fnmatchcase(profile, glob) for profile in known):
+            hint = suggestion(glob, known) or f" The profiles are {', '.join(known)}."
+            raise InputError(f"No profile is named {glob!r}.{hint}")
+
+
+def _robustness(model: Model) -> str:
+    return f"{family_of(model.profile)}-robustness"
+
+
+def profile_of(model: Model, record: Record) -> str:
+    return _robustness(model) if record.get("robustness") else model.profile
+
+
+def _slot(group: Group, profile: str, needs: Sequence[str]) -> Slot:
+    """A check that needs several features counts toward the last, which is the most specific."""
+    return Slot(group.case, group.model, profile, needs[-1] if needs else "")
+
+
+def _case_batches(model: Model, group: Group) -> Iterator[Batch]:
+    alike = defaultdict(list)
+    for index, record in enumerate(group.inputs):
+        alike[profile_of(model, record), tuple(record.get("needs", ()))].append(index)
+    main_aspect = {"encode": "ids", "decode": "decoded", "refuse": "refusal"}[group.op]
+    # Each wanted key is asked for by itself, so that its faults never count against the ids.
+    for aspect in (main_aspect, *(group.want if group.op == "encode" else ())):
+        for (profile, needed), indexes in alike.items():
+            needs = needed if aspect == main_aspect else (*needed, aspect)
+            for part in _parts(indexes, _INPUTS_PER_BATCH):
+                yield Batch(_slot(group, profile, needs), group, aspect, needs, part)
+
+
+def _edge_batches(model: Model, group: Group, edges: list[int]) -> Iterator[Batch]:
+    slot = _slot(group, model.profile, group.needs)
+    return (Batch(slot, group, "ids", group.needs, part) for part in _parts(edges, sweep.BLOCK))
+
+
+def _block_tasks(model: Model, group: Group, edges: list[int]) -> Iterator[Task]:
+    slot = _slot(group, model.profile, group.needs)
+    by_block = defaultdict(list)
+    for edge in edges:
+        by_block[edge - edge % sweep.BLOCK].append(edge)
+    batches = [
+        Batch(slot, group, "ids", group.needs, block, frozenset(by_block[block.start]))
+        for block in sweep.blocks()
+    ]
+    for start in range(0, len(batches), _BLOCKS_PER_TASK):
+        yield Task(model, batches[start : start + _BLOCKS_PER_TASK])
+
+
+def _parts(indexes: list[int], size: int) -> Iterator[list[int]]:
+    return (indexes[start : start + size] for start in range(0, len(indexes), size))

@@ -1,0 +1,103 @@
+"""What a run found, check by check."""
+
+import marshal
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tokcert.judging.plan import Batch, Slot
+from tokcert.oracle import Record
+from tokcert.stored import restore_text
+from tokcert.sweep import fill
+from tokcert.wire.replies import Trouble
+
+# Version 0 spells equal lists of integers and text alike on every Python, and is quick.
+_STABLE_MARSHAL = 0
+
+
+class Series(NamedTuple):
+    """Checks that differ only in their input. With an index, it names one check."""
+
+    model: str
+    case: str
+    context: str
+    aspect: str
+
+
+@dataclass(slots=True)
+class Difference:
+    """An answer that is not upstream's. In a full sweep it may stand for a stretch of them."""
+
+    batch: Batch
+    aspect: str
+    """The batch's, or `ids` when those are wrong already, or `load`."""
+    index: int
+    expected: Any
+    actual: Any
+    trouble: Trouble | None = None
+    count: int = 1
+    stretch_fingerprint: int | None = None
+
+    @property
+    def series(self) -> Series:
+        group = self.batch.group
+        return Series(group.model, group.case, group.context, self.aspect)
+
+    @property
+    def is_swept(self) -> bool:
+        return self.batch.group.op == "sweep" and self.aspect != "load"
+
+    @property
+    def record(self) -> Record:
+        group = self.batch.group
+        if group.op == "sweep":
+            return {"text": fill(group.context, [self.index])[0]}
+        return group.inputs[self.index]
+
+    @property
+    def text(self) -> str:
+        """The input, or for decoding, the text that it should give."""
+        record = self.record
+        return restore_text(record["text" if "text" in record else "decoded"])
+
+    @property
+    def fingerprint(self) -> int:
+        """Stands for the wrong answer. Messages vary, so any lack of an answer is 0."""
+        if self.stretch_fingerprint is not None:
+            return self.stretch_fingerprint
+        return 0 if self.actual is None else fingerprint(self.actual)
+
+
+def fingerprint(answer: Any) -> int:
+    return zlib.crc32(marshal.dumps(answer, _STABLE_MARSHAL))
+
+
+@dataclass
+class Results:
+    counts: defaultdict[Slot, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """`passed`, `failed`, `declined` by the adapter, or `undeclared` and so never sent."""
+    failures: list[Difference] = field(default_factory=list)
+    exact: defaultdict[Series, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The indexes that gave upstream's very answer. A full sweep's blocks are not kept."""
+    variants: Counter[str] = field(default_factory=Counter)
+    core_only: Counter[str] = field(default_factory=Counter)
+    """Checks that would fail at `exact`, by the reason that `core` accepts them."""
+    core_examples: dict[str, Difference] = field(default_factory=dict)
+    declined: dict[str, str] = field(default_factory=dict)
+    """By model key, what the adapter said."""
+
+    def fail(self, difference: Difference) -> None:
+        self.counts[difference.batch.slot]["failed"] += difference.count
+        self.failures.append(difference)
+
+    def merge(self, later: "Results") -> None:
+        for slot, counts in later.counts.items():
+            self.counts[slot].update(counts)
+        for series, indexes in later.exact.items():
+            self.exact[series] += indexes
+        self.failures += later.failures
+        self.variants.update(later.variants)
+        self.core_only.update(later.core_only)
+        self.core_examples = later.core_examples | self.core_examples
+        self.declined |= later.declined

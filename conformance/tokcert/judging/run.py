@@ -1,0 +1,87 @@
+"""One whole run: plan, start the adapter, check, and clean up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from tokcert.errors import NeverStarted
+from tokcert.judging.plan import Selection, Slot, plan
+from tokcert.judging.results import Difference, Results
+from tokcert.judging.runner import Runner
+from tokcert.progress import progress
+from tokcert.suite import Suite
+from tokcert.wire.process import Connection
+from tokcert.wire.replies import Implementation, Trouble
+from tokcert.wire.session import Limits, Session
+
+_LOG_LINES_SHOWN = 15
+
+Key = TypeVar("Key")
+
+
+@dataclass
+class Run:
+    suite: Suite
+    selection: Selection
+    implementation: Implementation
+    results: Results
+    """With a count of `planned` checks in each slot."""
+    new_session: Callable[[], Session]
+    interrupted: bool = False
+    stopped_because: str | None = None
+    log: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What fails the run without being a failed check."""
+
+    def counts_by(self, key: Callable[[Slot], Key]) -> defaultdict[Key, Counter[str]]:
+        totals: defaultdict[Key, Counter[str]] = defaultdict(Counter)
+        for slot, counts in self.results.counts.items():
+            totals[key(slot)].update(counts)
+        return totals
+
+
+def run_checks(
+    connect: Callable[[], Connection],
+    suite: Suite,
+    selection: Selection,
+    *,
+    limits: Limits | None = None,
+    jobs: int = 1,
+    stops_at: Callable[[Difference], bool] = lambda failure: False,
+) -> Run:
+    limits = limits or Limits()
+    tasks = plan(suite, selection)
+    sessions = [Session(connect, limits) for _ in range(min(jobs, len(tasks)))]
+    try:
+        implementation = greet(sessions[0])
+        total = sum(len(batch) for task in tasks for batch in task.batches)
+        with progress("Checking", total) as advance:
+            runner = Runner(suite, implementation, selection, limits, advance, stops_at)
+            results = runner.run(tasks, sessions)
+    finally:
+        for session in sessions:
+            session.close()
+    for batch in (batch for task in tasks for batch in task.batches):
+        results.counts[batch.slot]["planned"] += len(batch)
+    return Run(
+        suite,
+        selection,
+        implementation,
+        results,
+        new_session=lambda: Session(connect, Limits(limits.timeout, limits.load_timeout)),
+        interrupted=runner.was_interrupted,
+        stopped_because=runner.stopped_because,
+        log=sessions[0].log,
+    )
+
+
+def greet(session: Session) -> Implementation:
+    try:
+        return session.start()
+    except Trouble as trouble:
+        session.close()
+        advice = "Each reply is one line of JSON on stdout, flushed, with the request's id."
+        log = [f"  | {line}" for line in session.log[-_LOG_LINES_SHOWN:]]
+        lines = [f"The adapter did not answer `hello` ({trouble}).", *log, advice]
+        raise NeverStarted("\n".join(lines)) from None

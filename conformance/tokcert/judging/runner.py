@@ -1,0 +1,198 @@
+"""Running planned tasks against an adapter, in one or more processes."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+
+from tokcert.judging.judge import Judge
+from tokcert.judging.plan import Batch, Selection, Task
+from tokcert.judging.results import Difference, Results
+from tokcert.model import Model
+from tokcert.oracle import Group, encode_request
+from tokcert.suite import Suite, SweepAnswers
+from tokcert.sweep import fill
+from tokcert.wire.replies import Implementation, Message, Trouble
+from tokcert.wire.session import Answers, Halted, Limits, Session
+
+_REFUSALS = ("error", "unsupported")
+
+
+@dataclass
+class Runner:
+    suite: Suite
+    implementation: Implementation
+    selection: Selection
+    limits: Limits
+    advance: Callable[[int], None] = lambda checks: None
+    stops_at: Callable[[Difference], bool] = lambda failure: False
+    was_interrupted: bool = False
+    stopped_because: str | None = None
+    _sweep: tuple[str, SweepAnswers] | None = field(default=None, init=False)
+    _sweep_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
+
+    def run(self, tasks: list[Task], sessions: list[Session]) -> Results:
+        """The results do not depend on how many sessions share the work."""
+        parts = [Results() for _ in tasks]
+        todo = iter(list(zip(tasks, parts, strict=True)))
+        endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+        workers = [
+            threading.Thread(target=self._work, args=[session, todo, endings], daemon=True)
+            for session in sessions
+        ]
+        try:
+            for worker in workers:
+                worker.start()
+            for _ in workers:
+                if error := endings.get():
+                    self._halt(sessions)
+                    raise error
+        except KeyboardInterrupt:
+            self.was_interrupted = True
+            self._halt(sessions)
+        for worker in filter(threading.Thread.is_alive, workers):
+            worker.join()
+        results = Results()
+        for part in parts:
+            results.merge(part)
+        return results
+
+    def load_request(self, model: Model) -> Message:
+        has_added_tokens = "added_tokens" in self.implementation.features
+        return model.load_request(self.suite.model_folder(model), added_tokens=has_added_tokens)
+
+    def _halt(self, sessions: list[Session]) -> None:
+        self.limits.halt.set()
+        for session in sessions:
+            session.close()
+
+    def _work(
+        self,
+        session: Session,
+        todo: Iterator[tuple[Task, Results]],
+        endings: queue.SimpleQueue[Exception | None],
+    ) -> None:
+        try:
+            for task, results in todo:
+                self.run_task(task, session, results)
+        except Halted as halted:
+            self.stopped_because = self.stopped_because or str(halted) or None
+            self.limits.halt.set()
+        except Exception as error:
+            endings.put(error)
+        endings.put(None)
+
+    def run_task(self, task: Task, session: Session, results: Results) -> None:
+        declared = self.implementation
+        batches = []
+        for batch in task.batches:
+            if set(batch.needs) <= set(declared.features):
+                batches.append(batch)
+            else:
+                results.counts[batch.slot]["undeclared"] += len(batch)
+                self.advance(len(batch))
+        if not batches:
+            return
+        judge = Judge(self.suite, task.model, self.selection.level, declared.offset_unit, results)
+        if self._load(task.model, batches, session, judge):
+            for _, alike in groupby(batches, key=lambda batch: id(batch.group)):
+                self._run_group(list(alike), session, judge)
+        else:
+            self.advance(sum(map(len, batches)))
+            self._stop_if_due(results.failures)
+
+    def _load(self, model: Model, batches: list[Batch], session: Session, judge: Judge) -> bool:
+        """Loads the model. If it is refused, that settles its checks, and this is false."""
+        is_refusable = bool(model.defect_of or model.may_refuse)
+        first = batches[0]
+        if model.format not in self.implementation.formats:
+            self._decline(batches, f"the adapter does not declare {model.format}", judge)
+            return False
+        try:
+            if model.defect_of:
+                self._probe(self.suite.models[model.defect_of], first, session)
+        except Trouble as trouble:
+            # A refusal means nothing from an adapter that refuses the sound file too.
+            self._decline(batches, f"its sound twin does not load ({trouble})", judge)
+            return False
+        try:
+            if is_refusable:
+                self._probe(model, first, session)
+            else:
+                session.load(self.load_request(model))
+            return True
+        except Trouble as trouble:
+            self.limits.hangs += trouble.kind == "timeout"
+            if trouble.kind == "unsupported" and not model.defect_of:
+                self._decline(batches, trouble.message, judge)
+                return False
+            for batch in batches:
+                if is_refusable and trouble.kind in _REFUSALS:
+                    judge.judge_refusal(batch, None if model.defect_of else model.may_refuse)
+                else:
+                    judge.fail_to_load(batch, trouble)
+            return False
+
+    def _probe(self, model: Model, batch: Batch, session: Session) -> None:
+        """A lazy loader may refuse a file at the first `encode`."""
+        session.load(self.load_request(model))
+        is_refusal = batch.aspect == "refusal"
+        texts = [record["text"] for record in batch.group.inputs] if is_refusal else ["a"]
+        session.ask(encode_request(texts))
+
+    def _decline(self, batches: list[Batch], why: str, judge: Judge) -> None:
+        if judge.model.format in self.implementation.formats:
+            judge.results.declined[judge.model.key] = why
+        for batch in batches:
+            if self.selection.profiles:
+                # The user asked for this very profile.
+                judge.fail_to_load(batch, Trouble("unsupported", why))
+            else:
+                judge.results.counts[batch.slot]["declined"] += len(batch)
+
+    def _run_group(self, batches: list[Batch], session: Session, judge: Judge) -> None:
+        """While the adapter answers one batch, the last is judged and the next is prepared."""
+        session.begin_case()
+        seen = len(judge.results.failures)
+        prepared = (self._prepare(batch, judge) for batch in batches)
+        following = next(prepared)
+        session.submit(following[0])
+        for batch in batches:
+            request, judge_answers = following
+            following = next(prepared, following)
+            answers = session.collect(request)
+            try:
+                if batch is not batches[-1]:
+                    session.submit(following[0])
+            finally:
+                judge_answers(answers)
+            self.advance(len(batch))
+            self._stop_if_due(judge.results.failures[seen:])
+            seen = len(judge.results.failures)
+
+    def _prepare(self, batch: Batch, judge: Judge) -> tuple[Message, Callable[[Answers], None]]:
+        group, indexes = batch.group, batch.indexes
+        if group.op != "sweep":
+            want = [batch.aspect] if batch.aspect in group.want else []
+            request = group.request([group.inputs[index] for index in indexes], want)
+            return request, partial(judge.judge_case, batch)
+        known = self._sweep_answers(group)
+        expected = list(known.expected.among(indexes).values())
+        judge_answers = partial(judge.judge_sweep, batch, expected=expected, known=known)
+        return encode_request(fill(group.context, indexes)), judge_answers
+
+    def _sweep_answers(self, group: Group) -> SweepAnswers:
+        """Only the last sweep is kept in memory."""
+        with self._sweep_lock:
+            if self._sweep is None or self._sweep[0] != group.answers:
+                self._sweep = None
+                self._sweep = group.answers, self.suite.sweep_answers(group)
+            return self._sweep[1]
+
+    def _stop_if_due(self, failures: list[Difference]) -> None:
+        if self.limits.is_used_up:
+            raise Halted("The run stopped early: the adapter crashed or hung too often.")
+        if any(map(self.stops_at, failures)):
+            raise Halted("The run stopped at the first failure, as asked.")

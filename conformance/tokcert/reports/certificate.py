@@ -1,0 +1,87 @@
+"""The JSON report. Every other view is made from it."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from tokcert.diagnosis.diagnose import diagnose
+from tokcert.files import read_json
+from tokcert.judging.run import Run
+from tokcert.judging.verdicts import summarize, verdicts
+from tokcert.reports.findings import Describer, describe
+from tokcert.schemas import FORMAT_VERSION, validate
+from tokcert.stored import has_lone_surrogate, store_text
+
+Report = dict[str, Any]
+
+
+def report_on(run: Run, adapter_arguments: Sequence[str]) -> Report:
+    """`adapter_arguments` end a command line that runs this adapter on these oracles again."""
+    session = run.new_session()
+    try:
+        return _report(Describer(run, adapter_arguments, None if run.interrupted else session))
+    finally:
+        session.close()
+
+
+def _report(describer: Describer) -> Report:
+    run = describer.run
+    suite, selection, results = run.suite, run.selection, run.results
+    profiles, features = verdicts(run)
+    total: Counter[str] = sum(results.counts.values(), Counter())
+    by_case = run.counts_by(lambda slot: slot.case)
+    report = {
+        "format_version": FORMAT_VERSION,
+        "implementation": asdict(run.implementation),
+        "suite": {
+            "version": suite.manifest["version"],
+            "digest": suite.digest,
+            "upstream": suite.manifest["upstream"],
+            "partial": suite.manifest.get("partial", False),
+        },
+        "level": selection.level,
+        "sweep": selection.sweep,
+        "selection": {"profiles": list(selection.profiles), "select": list(selection.select)},
+        "interrupted": run.interrupted,
+        "variants": dict(sorted(results.variants.items())),
+        "summary": summarize(total),
+        "profiles": profiles,
+        "features": features,
+        "findings": [describer.finding(cause) for cause in diagnose(results, suite)],
+        "core_only": [
+            {"rule": rule, "count": count, "example": describe(results.core_examples[rule], suite)}
+            for rule, count in sorted(results.core_only.items())
+        ],
+        "problems": run.problems,
+        "notes": [*suite.manifest.get("notes", []), *filter(None, [run.stopped_because])],
+        "declined": results.declined,
+        "cases": {case: summarize(by_case[case]) for case in sorted(by_case)},
+        "log": run.log,
+    }
+    return dict(_strict(report))
+
+
+def report_json(report: Report) -> str:
+    return json.dumps(report, indent=1) + "\n"
+
+
+def read_report(path: Path) -> Report:
+    report = read_json(path)
+    validate(report, "report", path)
+    return dict(report)
+
+
+def _strict(value: Any, key: str = "") -> Any:
+    """Without the lone surrogates that strict JSON readers refuse."""
+    if isinstance(value, dict):
+        return {name: _strict(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    if isinstance(value, str) and has_lone_surrogate(value):
+        return (
+            store_text(value) if key == "text" else value.encode(errors="backslashreplace").decode()
+        )
+    return value

@@ -1,0 +1,66 @@
+"""The report on a terminal, or in a CI log."""
+
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from tokcert.model import family_of
+from tokcert.reports import wording
+from tokcert.reports.certificate import Report
+from tokcert.reports.wording import visible
+
+_COLOURS = {"certified": "green", "failed": "red", "partial": "yellow", "not claimed": "dim"}
+_FINDINGS_SHOWN = 20
+
+
+def print_report(report: Report, console: Console | None = None) -> None:
+    # Lines are left whole, so that an input or a command can be copied.
+    console = console or Console(soft_wrap=True, highlight=False)
+    heading = f"{wording.title(report)}, level {report['level']}, sweep {report['sweep']}"
+    lines = [Text(heading, "bold"), Text()]
+    for finding in report["findings"][:_FINDINGS_SHOWN]:
+        lines += [*finding_lines(finding), Text()]
+    if (more := len(report["findings"]) - _FINDINGS_SHOWN) > 0:
+        lines += [Text(f"...and {wording.counted(more, 'finding')} more: see --html."), Text()]
+    lines += (Text.assemble(("FAIL  ", "bold red"), visible(one)) for one in report["problems"])
+    lines += (Text.assemble(("NOTE  ", "yellow"), remark) for remark in wording.remarks(report))
+    lines += [Text()] * bool(lines[-1]) + _verdict_lines(report)
+    lines += [Text(), Text(f"{wording.totals(report)}.", "bold")]
+    console.print(Text("\n").join(lines))
+
+
+def finding_lines(finding: dict[str, Any]) -> list[Text]:
+    profiles = [name for name in finding["profiles"] if name == family_of(name)]
+    heading = [
+        ", ".join(profiles or finding["profiles"]),
+        *finding["rules"],
+        wording.extent(finding),
+    ]
+    lines = [Text.assemble(("FAIL  ", "bold red"), (visible("   ".join(heading)), "bold"))]
+    if finding["rule_text"]:
+        lines.append(Text(f"  {visible(finding['rule_text'])}"))
+    rows = wording.example_rows(finding["example"]) + wording.finding_rows(finding)
+    return lines + [Text.assemble((f"  {label:<10}", "dim"), value) for label, value in rows]
+
+
+def _verdict_lines(report: Report) -> list[Text]:
+    claimed = {name: one for name, one in report["profiles"].items() if one != "not claimed"}
+    if not claimed:
+        return [Text("Nothing is claimed: the adapter declined, or does not declare, every model.")]
+    width = max(map(len, claimed)) + 2
+    lines = []
+    for profile, verdict in claimed.items():
+        line = Text.assemble(visible(profile).ljust(width), (verdict.ljust(11), _COLOURS[verdict]))
+        for kind in ("failed", "partial", "certified"):
+            features = [name for name, one in report["features"][profile].items() if one == kind]
+            if features:
+                line.append(
+                    f"{kind}: {', '.join(features)}  ", "red" if kind == "failed" else "dim"
+                )
+        line.rstrip()
+        lines.append(line)
+    unclaimed = [
+        name for name in report["profiles"] if name == family_of(name) and name not in claimed
+    ]
+    return lines + [Text(f"not claimed: {visible(', '.join(unclaimed))}", "dim")] * bool(unclaimed)

@@ -1,0 +1,179 @@
+"""Text that every view shares. Nothing from a user or an adapter is shown without `visible`."""
+
+import json
+from collections import Counter
+from typing import Any
+
+import regex
+
+from tokcert.reports.certificate import Report
+from tokcert.stored import restore_text
+
+# Controls, format characters, odd spaces, marks that would sit on the wrong base, unassigned code
+# points, and right-to-left letters, which would reorder the line.
+_INVISIBLE = regex.compile(
+    r"[[\p{C}\p{Z}\p{M}\p{Default_Ignorable_Code_Point}\p{Bidi_Class=R}\p{Bidi_Class=AL}"
+    r"\u1100-\u11ff\u2800\ufffd]--[ ]]",
+    regex.V1,
+)
+_SHORT_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_LONGEST_TEXT = 120
+_LONGEST_ANSWER = 16
+_CONTEXT = 3
+_RANGES_SHOWN = 4
+
+
+def visible(text: str) -> str:
+    """One line, in which every character can be seen and none has an effect."""
+    return str(_INVISIBLE.sub(lambda match: _escape(match[0]), text))
+
+
+def _escape(character: str) -> str:
+    point = ord(character)
+    return _SHORT_ESCAPES.get(
+        character, f"\\u{point:04x}" if point < 0x10000 else f"\\U{point:08x}"
+    )
+
+
+def quoted(stored: str | list[int]) -> str:
+    text = restore_text(stored)
+    shown = visible(text[:_LONGEST_TEXT].replace("\\", "\\\\").replace('"', '\\"'))
+    return f'"{shown}"' + (f"... ({len(text):,} characters)" if len(text) > _LONGEST_TEXT else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def title(report: Report) -> str:
+    implementation = report["implementation"]
+    return visible(f"{implementation['name']} {implementation['version']}")
+
+
+def totals(report: Report) -> str:
+    summary = report["summary"]
+    always = ("passed", "failed")
+    return ", ".join(
+        f"{count:,} {outcome.replace('_', ' ')}"
+        for outcome, count in summary.items()
+        if count or outcome in always
+    )
+
+
+def extent(finding: dict[str, Any]) -> str:
+    """Such as `3 cases, 1,412 swept code points (all Cn)`."""
+    cases, ranges = counted(len(finding["cases"]), "case"), finding["code_points"]
+    if not ranges:
+        return f"{cases}, {counted(finding['count'], 'check')}"
+    categories: Counter[str] = Counter()
+    for span in ranges:
+        categories[span["category"]] += span["count"]
+    names = [name for name, _ in categories.most_common(3)] + ["..."] * (len(categories) > 3)
+    kinds = ("all " if len(names) == 1 else "") + ", ".join(names)
+    return f"{cases}, {counted(categories.total(), 'swept code point')} ({kinds})"
+
+
+def code_point_range(span: dict[str, Any]) -> str:
+    ends = "..".join(f"U+{end:04X}" for end in dict.fromkeys([span["first"], span["last"]]))
+    age = f"Unicode {span['age']}" if span["age"] else "unassigned"
+    return f"{ends} ({span['category']}, {age})"
+
+
+def example_rows(example: dict[str, Any]) -> list[tuple[str, str]]:
+    """The input, the expected answer and the actual one, each with its label."""
+    aspect, expected, actual = example["aspect"], example["expected"], example["actual"]
+    place = visible(f"on {example['model']} ({example['format']})")
+    if aspect == "load":
+        return [("model", place.removeprefix("on ")), ("actual", visible(example["trouble"]))]
+    subject = quoted(example["text"])
+    if example["pair"] is not None:
+        subject += f" paired with {quoted(example['pair'])}"
+    if aspect == "decoded":
+        subject = f"decode {_sequence(example['ids'], example['tokens'], 0)}"
+    elif example["add_special_tokens"]:
+        place += ", with special tokens"
+    start = _first_difference(expected, actual)
+
+    def answer(value: Any, tokens: list[str | None] | None) -> str:
+        if isinstance(value, str):
+            return "..." * bool(start) + quoted(value[start:])
+        return ("" if aspect in ("ids", "refusal") else f"{aspect} ") + _sequence(
+            value, tokens, start
+        )
+
+    return [
+        ("input", f"{subject}   {place}"),
+        (
+            "expected",
+            "a refusal of the file"
+            if expected is None
+            else answer(expected, example.get("expected_tokens")),
+        ),
+        (
+            "actual",
+            visible(example["trouble"])
+            if actual is None
+            else answer(actual, example.get("actual_tokens")),
+        ),
+    ]
+
+
+def finding_rows(finding: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a finding has to say beyond its example, each with its label."""
+    rows = []
+    if stage := finding["stage"]:
+        detail = "the earlier stages agree"
+        if stage["name"] != "model":
+            sides = (
+                visible(json.dumps(stage[key], ensure_ascii=False))
+                for key in ("actual", "expected")
+            )
+            detail = f"{quoted(stage['text'])} gives {', not '.join(sides)}"
+        rows.append(("stage", f"{stage['name']}: {detail}"))
+    if ranges := finding["code_points"]:
+        more = [f"and {len(ranges) - _RANGES_SHOWN:,} more"] * (len(ranges) > _RANGES_SHOWN)
+        rows.append(("where", ", ".join([*map(code_point_range, ranges[:_RANGES_SHOWN]), *more])))
+    fault = f"Matches the fault {finding['fault']}." if finding["fault"] else None
+    sentences = filter(None, [finding["explanation"], finding["history"], fault])
+    return [*rows, ("why", visible(" ".join(sentences))), ("rerun", visible(finding["rerun"]))]
+
+
+def remarks(report: Report) -> list[str]:
+    """What passed with a qualification, and what else the reader should know."""
+    lines = [
+        f"{counted(note['count'], 'check')} pass at core only ({note['rule']}), such as "
+        f"{quoted(note['example']['text'])} on {note['example']['model']}."
+        for note in report["core_only"]
+    ]
+    lines += (
+        f"{counted(count, 'check')} pass by the permitted variant {name}."
+        for name, count in report["variants"].items()
+    )
+    if declined := report["declined"]:
+        model, why = next(iter(declined.items()))
+        lines.append(
+            f"The adapter declined {counted(len(declined), 'model')}, such as {model}: {why}"
+        )
+    interrupted = ["The run was interrupted, so this report is partial."] * report["interrupted"]
+    return [visible(line) for line in (*lines, *report["notes"], *interrupted)]
+
+
+def _first_difference(expected: Any, actual: Any) -> int:
+    """Where to start showing two answers, so that a long one shows the part that differs."""
+    if expected is None or actual is None:
+        return 0
+    pairs = enumerate(zip(expected, actual, strict=False))
+    first = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(actual)))
+    room = _LONGEST_TEXT if isinstance(expected, str) else _LONGEST_ANSWER
+    return first - _CONTEXT if first > room - _CONTEXT else 0
+
+
+def _sequence(values: list[Any], tokens: list[str | None] | None, start: int) -> str:
+    stop = start + _LONGEST_ANSWER
+    listed = visible(json.dumps(values[start:stop], ensure_ascii=False))
+    if tokens:
+        spelled = (visible(token or "<?>").replace(" ", "\\u0020") for token in tokens[start:stop])
+        listed = f"{' '.join(spelled)}   {listed}"
+    if start or len(values) > stop:
+        return f"{'... ' * bool(start)}{listed}   (from {start:,} of {len(values):,})"
+    return listed

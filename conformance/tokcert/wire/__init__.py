@@ -1,0 +1,1 @@
+"""Talking to an adapter, however it behaves."""

@@ -1,0 +1,100 @@
+"""What `core` accepts beside upstream's answer, as the reference gives it under each reading."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tokcert import sweep
+from tokcert.model import Model
+from tokcert.oracle import Group, Record
+from tokcert_generator.answers import answers_of
+from tokcert_generator.loaded import Loaded
+from tokcert_generator.readings import RIVALS, Reading, readings
+from tokcert_generator.reloading import Reloader
+from tokcert_generator.steps import swapped
+from tokcert_reference import ranges
+from tokcert_reference.ranges import Ranges
+
+_PROBES = 64
+
+
+def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> None:
+    """Raises Refusal if the reference does not reproduce the model."""
+    inputs = [
+        (group, record)
+        for group in groups
+        for record in group.inputs
+        if group.op == "encode" and group.source == "upstream"
+    ]
+    reloader = Reloader(model, folder)
+    plain = reloader.load({})
+    for reading in readings(model):
+        holds_one = _finder(reading.affects).search
+        concerned = [(g, r) for g, r in inputs if holds_one(r["text"] + r.get("pair", ""))]
+        with swapped(reading.swaps):
+            reference = reloader.load(reading.swaps) if concerned else plain
+            answers = [answers_of(reference, group, [record])[0] for group, record in concerned]
+        for (group, record), answer in zip(concerned, answers, strict=True):
+            is_new = not any(_gives(one, answer) for one in (record, *record.get("core", ())))
+            # Where the reference itself parts from upstream, its word counts for nothing.
+            if is_new and _gives(record, answers_of(plain, group, [record])[0]):
+                record.setdefault("core", []).append({"name": reading.rule, **answer})
+
+
+def _gives(record: Record, answer: Record) -> bool:
+    return answer.items() <= record.items()
+
+
+@cache
+def _finder(members: Ranges) -> re.Pattern[str]:
+    return re.compile(ranges.regex(members))
+
+
+def core_layers(
+    context: str, runs: list[sweep.Run], model: Model, folder: Path
+) -> list[dict[str, Any]]:
+    """A sweep's accepted answers. A code point with several has each in another layer."""
+    expected, reloader = sweep.Runs(runs), Reloader(model, folder)
+    layers: list[tuple[str, dict[int, list[int]]]] = []
+    for reading in readings(model):
+        if reading.rule == RIVALS:
+            # Rivalry takes two pieces, not one code point.
+            continue
+        points = [p for p in ranges.code_points(reading.affects) if p not in sweep.SURROGATES]
+        with swapped(reading.swaps):
+            reference = reloader.load(reading.swaps)
+            # Most future categories answer as an earlier one did, which a sample shows.
+            probes = points[:: max(1, len(points) // _PROBES)] if reading.is_future else points
+            new = list(_new_answers(reference, context, probes, expected, layers))
+            if new and reading.is_future:
+                new = list(_new_answers(reference, context, points, expected, layers))
+        _spread_over_layers(new, reading, layers)
+    return [{"name": name, "runs": sweep.to_runs(sorted(layer.items()))} for name, layer in layers]
+
+
+def _new_answers(
+    reference: Loaded,
+    context: str,
+    points: list[int],
+    expected: sweep.Runs,
+    layers: list[tuple[str, dict[int, list[int]]]],
+) -> Iterator[tuple[int, list[int]]]:
+    right = expected.among(points)
+    for point, ids in zip(points, reference.ids(sweep.fill(context, points)), strict=True):
+        if ids != right[point] and all(layer.get(point) != ids for _, layer in layers):
+            yield point, ids
+
+
+def _spread_over_layers(
+    answers: list[tuple[int, list[int]]],
+    reading: Reading,
+    layers: list[tuple[str, dict[int, list[int]]]],
+) -> None:
+    for point, ids in answers:
+        free = (layer for name, layer in layers if name == reading.rule and point not in layer)
+        if (layer := next(free, None)) is None:
+            layer = {}
+            layers.append((reading.rule, layer))
+        layer[point] = ids

@@ -1,0 +1,1 @@
+"""Plausible mistakes, which measure the suite and let it name a bug."""

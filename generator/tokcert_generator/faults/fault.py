@@ -1,0 +1,56 @@
+"""A fault: the reference with one step swapped."""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from tokcert_generator.faults import catalogue
+from tokcert_generator.steps import Swaps, step
+
+Step = Any
+"""A function, method, class or constant of the reference."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    id: str
+    rule: str
+    symptom: str
+    step_name: str
+    spoil: Callable[[Step], Step]
+    invisible_on: Mapping[str, str]
+
+    def swaps(self) -> Swaps:
+        return {self.step_name: self.spoil(step(self.step_name))}
+
+
+def fault(
+    rule: str, step_name: str, *, invisible_on: Mapping[str, str] | None = None
+) -> Callable[[Callable[[Step], Step]], Fault]:
+    """Declares a function from the right step to a wrong one, which must not alter its input.
+
+    The function's name is the fault's id. Its docstring is what a port's maintainer is told.
+    `invisible_on` gives, for a profile in which the rule has cases, why no input can show this
+    fault there.
+    """
+
+    def declare(spoil: Callable[[Step], Step]) -> Fault:
+        symptom = " ".join((inspect.getdoc(spoil) or "").split())
+        name = spoil.__name__.replace("_", "-")
+        return Fault(name, rule, symptom, step_name, spoil, invisible_on or {})
+
+    return declare
+
+
+@cache
+def all_faults() -> dict[str, Fault]:
+    faults: dict[str, Fault] = {}
+    for module in pkgutil.walk_packages(catalogue.__path__, f"{catalogue.__name__}."):
+        for value in vars(importlib.import_module(module.name)).values():
+            if isinstance(value, Fault) and faults.setdefault(value.id, value) is not value:
+                raise ValueError(f"two faults are named {value.id}")
+    return faults

@@ -1,0 +1,63 @@
+"""Loading one model again and again under swapped steps, without parsing it each time."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from tokcert.model import Model
+from tokcert_generator.footprint import Footprint
+from tokcert_generator.loaded import Loaded, Refusal
+from tokcert_generator.steps import Swaps, step, swapped
+
+_SLOW_STEPS = (
+    "formats.json_values.parse",
+    "formats.json_models.model",
+    "formats.vocab_merges.read_vocab",
+    "formats.vocab_merges.read_merges",
+    "models.bpe.Bpe",
+    "sentencepiece.model_file.load_sentencepiece",
+    "sentencepiece.pieces.Pieces",
+    "sentencepiece.unigram.Unigram",
+)
+
+
+class Reloader:
+    def __init__(self, model: Model, folder: Path) -> None:
+        self._model, self._folder = model, folder
+        self._results: dict[str, list[tuple[Any, Footprint]]] = {name: [] for name in _SLOW_STEPS}
+        self.footprint = Footprint()
+        """Of loading."""
+        keepers = {name: self._keeper(name, step(name)) for name in _SLOW_STEPS}
+        with swapped(keepers), suppress(Refusal), self.footprint.recording():
+            Loaded("reference", model, folder)
+
+    def load(self, swaps: Swaps) -> Loaded:
+        """Call this while `swaps` are in force, and use the result while they still are."""
+        with self.shortcuts(swaps):
+            return Loaded("reference", self._model, self._folder)
+
+    @contextmanager
+    def shortcuts(self, swaps: Swaps) -> Iterator[None]:
+        """A slow step repeats its result if no swapped step had a part in the load up to it."""
+        repeaters = {
+            name: _repeater(calls[0][0])
+            for name, calls in self._results.items()
+            if len(calls) == 1 and not any(map(calls[0][1].mentions, swaps))
+        }
+        with swapped(repeaters):
+            yield
+
+    def _keeper(self, name: str, slow_step: Callable[..., Any]) -> Callable[..., Any]:
+        def keep(*arguments: Any, **keywords: Any) -> Any:
+            result = slow_step(*arguments, **keywords)
+            self._results[name].append((copy.copy(result), Footprint(set(self.footprint.ran))))
+            return result
+
+        return keep
+
+
+def _repeater(result: Any) -> Callable[..., Any]:
+    # A copy, so that what an object works out later under one swap is not there for the next.
+    return lambda *arguments, **keywords: copy.copy(result)

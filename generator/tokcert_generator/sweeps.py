@@ -1,0 +1,69 @@
+"""Recording one context over every scalar value."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tokcert import sweep
+from tokcert.errors import InputError
+from tokcert.files import read_bytes, write_atomically
+from tokcert.model import Model
+from tokcert.oracle import Group
+from tokcert.stored import dump, sha256, stamp
+from tokcert.suite import Suite
+from tokcert_generator.core_answers import core_layers
+from tokcert_generator.loaded import Refusal, load_upstream
+
+SWEEPS_FOLDER = "sweeps"
+_NAME_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class SweepJob:
+    group: Group
+    model: Model
+    folder: Path
+    earlier_file: Path | None
+
+
+def record_sweep(job: SweepJob) -> Group:
+    """Writes the answers under their digest, so that equal ones are stored once."""
+    content = read_bytes(job.earlier_file) if job.earlier_file else _answers_file(job).encode()
+    name = f"{SWEEPS_FOLDER}/{sha256(content)[:_NAME_LENGTH]}.json"
+    write_atomically(job.folder / name, content)
+    return replace(job.group, answers=name)
+
+
+def earlier_file(group: Group, model: Model, digests: dict[str, str], old: Suite) -> Path | None:
+    """The file in which older oracles have this sweep of this very model."""
+    was = old.models.get(model.key)
+    same_files = all(old.manifest["files"].get(path) == digests[path] for path in model.files)
+    if was is None or was.options != model.options or not same_files:
+        return None
+    alike = (one for one in old.groups(was) if one.context == group.context)
+    return next((old.folder / one.answers for one in alike), None)
+
+
+def _answers_file(job: SweepJob) -> str:
+    # Millions of small lists, none in a cycle.
+    gc.set_threshold(1_000_000)
+    try:
+        runs = sweep.to_runs(_upstream_answers(job))
+    except Refusal as refusal:
+        raise InputError(
+            f"{job.group.case}: upstream cannot sweep {job.model.key} ({refusal}). "
+            "Sweep a model that has an answer for every character."
+        ) from None
+    core = []
+    # Without the reference there is no other reading. The manifest notes that.
+    with suppress(Refusal):
+        core = core_layers(job.group.context, runs, job.model, job.folder)
+    return dump(stamp("sweep") | {"runs": runs, "core": core})
+
+
+def _upstream_answers(job: SweepJob) -> Iterator[tuple[int, list[int]]]:
+    upstream = load_upstream(job.model, job.folder)
+    for block in sweep.blocks():
+        yield from zip(block, upstream.ids(sweep.fill(job.group.context, block)), strict=True)

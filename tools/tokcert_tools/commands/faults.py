@@ -1,0 +1,71 @@
+"""`tokcert faults`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tokcert.errors import InputError
+from tokcert_tools.commands import options
+
+if TYPE_CHECKING:
+    from tokcert_generator.faults.survival import Verdict
+
+_CASES_SHOWN = 3
+
+
+def faults(
+    select: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Only the faults with such an id or rule."),
+    ] = None,
+    oracles: options.Oracles = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="List every case.")] = False,
+) -> None:
+    """Run each catalogued fault through the suite, and fail if one survives."""
+    from fnmatch import fnmatchcase
+
+    from tokcert.data import bundled
+    from tokcert.stored import dump, sha256
+    from tokcert.suite import FAULTS
+    from tokcert_generator.faults.fault import all_faults
+    from tokcert_generator.faults.recording import faults_document
+    from tokcert_generator.faults.survival import judge_fault
+    from tokcert_generator.faults.trial import default_tasks, try_faults
+
+    chosen = [
+        fault
+        for fault in all_faults().values()
+        if any(
+            fnmatchcase(name, glob) for glob in select or ["*"] for name in (fault.id, fault.rule)
+        )
+    ]
+    if not chosen:
+        raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
+    folder = oracles or bundled("oracles")
+    suite, tasks = default_tasks(folder)
+    outcomes = try_faults(folder, [fault.id for fault in chosen])
+    verdicts = [judge_fault(fault, outcomes[fault.id], suite, tasks.values()) for fault in chosen]
+    for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
+        _print_verdict(verdict, verbose)
+    survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
+    print(f"\n{len(verdicts) - survivors} of {len(verdicts)} faults are caught.")
+    recorded = suite.manifest["files"].get(FAULTS)
+    is_stale = not select and recorded not in (None, sha256(dump(faults_document(outcomes))))
+    if is_stale:
+        print(f"{FAULTS} holds other answers than these. Run `tokcert generate`.")
+    raise typer.Exit(1 if survivors or is_stale else 0)
+
+
+def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
+    fault = verdict.fault
+    print(
+        f"{'SURVIVED' if verdict.survives_in else 'caught'}  {fault.id}  ({fault.rule}, {verdict.level})"
+    )
+    for profile, cases in verdict.caught_by.items():
+        shown = cases if verbose else cases[:_CASES_SHOWN]
+        more = f" and {len(cases) - len(shown)} more" if shown != cases else ""
+        print(f"    {profile}: {', '.join(shown)}{more}")
+    for profile, reason in fault.invisible_on.items():
+        print(f"    {profile}: no input can show it. {reason}")
+    for profile in verdict.survives_in:
+        print(f"    {profile}: NOT CAUGHT")
