@@ -1,6 +1,7 @@
 """Spreading independent work over the cores."""
 
 import os
+import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -18,7 +19,7 @@ def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> 
     """The results in the jobs' order, whatever the number of cores."""
     workers = min(os.cpu_count() or 1, 8)
     # Upstream has threads of its own, which a fork would copy in mid-step.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"))
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _end_quietly_on_ctrl_c)
     results = []
     try:
         with progress(title, len(jobs)) as advance:
@@ -28,3 +29,7 @@ def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> 
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def _end_quietly_on_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -44,6 +44,16 @@ Jobs = Annotated[int, typer.Option(min=1, max=256, help="Adapter processes at on
 LoadTimeout = Annotated[
     float, typer.Option(callback=_seconds, help="Seconds to start, or to load a model.")
 ]
+Lowercase = Annotated[
+    bool | None,
+    typer.Option(
+        "--lowercase/--no-lowercase", help="For a vocab.txt in --model.", show_default=False
+    ),
+]
+ModelSource = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|DIR|HUB_ID", help="Your own model. Needs the generate extra."),
+]
 Oracles = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Other oracles than the bundled ones.")
 ]

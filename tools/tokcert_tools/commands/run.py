@@ -7,6 +7,7 @@ import typer
 
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
+from tokcert_tools.commands.oracle_choice import choose_oracles
 
 
 def run(
@@ -26,6 +27,8 @@ def run(
     jobs: options.Jobs = 1,
     python: options.Python = None,
     oracles: options.Oracles = None,
+    model: options.ModelSource = None,
+    lowercase: options.Lowercase = None,
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the certificate.")] = None,
 ) -> None:
     """Certify a tokenizer."""
@@ -42,15 +45,16 @@ def run(
     from tokcert.wire.session import Limits
 
     choice = options.choose_adapter(context, adapter, python)
+    folder, source = choose_oracles(oracles, model, lowercase, sweep.value)
     outcome = run_checks(
         partial(Process, choice.command),
-        Suite(oracles),
+        Suite(folder),
         Selection(level.value, sweep.value, profile or (), select or ()),
         limits=Limits(timeout, load_timeout),
         jobs=jobs,
         stops_at=lambda failure: fail_fast,
     )
-    report = report_on(outcome, [*options.given("--oracles", oracles), *choice.arguments])
+    report = report_on(outcome, [*source, *choice.arguments])
     print_report(report)
     if json:
         write_atomically(json, report_json(report))
