@@ -26,6 +26,8 @@ class Adapter:
             raise NotImplementedError("add_prefix_space cannot be set")
         if any(token.get(flag) for token in added for flag in ("lstrip", "rstrip", "single_word")):
             raise NotImplementedError("special tokens have no flags")
+        if len({token["normalized"] for token in added}) > 1:
+            raise NotImplementedError("special tokens are all matched in one pass")
         try:
             ranks = data_gym_to_mergeable_bpe_ranks(options["merges_path"], path)
         except (AssertionError, KeyError):
