@@ -7,7 +7,7 @@ functions here carry the spans along, so offsets cost nothing until someone want
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 Span = tuple[int, int]
 # An output character, and 1 if it is inserted, 0 if it takes the place of the next input
@@ -47,11 +47,23 @@ def expand(text: Aligned, parts: list[str]) -> Aligned:
     return aligned("".join(parts), spans, text.origin)
 
 
-def spell_bytes(text: str, stand_ins: Mapping[int, str] | str) -> str:
-    """Write each UTF-8 byte as a character."""
-    if isinstance(text, Aligned):
-        return expand(text, [spell_bytes(character, stand_ins) for character in text])
-    return text.encode().decode("latin-1").translate(stand_ins)
+def dense(table: Mapping[int, str | None]) -> list[str | int | None]:
+    """A table for `translate`, which is slow at finding out that a dict lacks a key."""
+    entries: list[str | int | None] = [*range(0x10000)]
+    entries += range(len(entries), max(table, default=0) + 1)
+    for point, entry in table.items():
+        entries[point] = entry
+    return entries
+
+
+def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
+    """Write each UTF-8 byte of each word as a character."""
+    if not words:
+        return []
+    if isinstance(words[0], Aligned):
+        return [expand(cast(Aligned, word), spell_bytes([*word], stand_ins)) for word in words]
+    joined = b"\xff".join(map(str.encode, words))  # a byte that UTF-8 never uses
+    return joined.decode("latin-1").translate(stand_ins).split(stand_ins[0xFF])
 
 
 def prepend(text: str, prefix: str) -> str:

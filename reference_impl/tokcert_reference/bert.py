@@ -2,8 +2,15 @@
 
 import re
 
-from tokcert_reference import classes, normal_forms, normalizers, patterns, ranges, unicode
-from tokcert_reference.alignment import splice
+from tokcert_reference import (
+    alignment,
+    classes,
+    normal_forms,
+    normalizers,
+    patterns,
+    ranges,
+    unicode,
+)
 from tokcert_reference.normalizers import Normalizer
 from tokcert_reference.patterns import Pattern
 from tokcert_reference.pre_tokenizers import PreTokenizer, Split
@@ -63,7 +70,7 @@ class BertNormalizer(Normalizer):
         self.other_spaces = patterns.any_of(ranges.difference(whitespace(), ranges.of(" ")))
         self.ideograph = re.compile(ranges.regex(ranges.union(IDEOGRAPHS)))
         self.nfd = normal_forms.Decomposed() if self.strips else Normalizer()
-        self.accents = dict.fromkeys(ranges.code_points(accents()))
+        self.accents = alignment.dense(dict.fromkeys(ranges.code_points(accents())))
         self.lowercase = normalizers.Lowercase()
 
     def normalize(self, text: str) -> str:
@@ -87,7 +94,9 @@ class BertNormalizer(Normalizer):
     def pad_ideographs(self, text: str) -> str:
         if not self.ideograph.search(text):
             return text
-        return splice(text, [(*m.span(), f" {m[0]} ") for m in self.ideograph.finditer(text)])
+        return alignment.splice(
+            text, [(*m.span(), f" {m[0]} ") for m in self.ideograph.finditer(text)]
+        )
 
     def strip_accents(self, text: str) -> str:
         return self.nfd.normalize(text).translate(self.accents)

@@ -21,7 +21,7 @@ class ByteLevelNormalizer(Normalizer):
         self.stand_ins = stand_ins()
 
     def normalize(self, text: str) -> str:
-        return alignment.spell_bytes(text, self.stand_ins)
+        return alignment.spell_bytes([text], self.stand_ins)[0]
 
 
 class ByteLevelPreTokenizer(PreTokenizer):
@@ -33,7 +33,7 @@ class ByteLevelPreTokenizer(PreTokenizer):
     def split(self, text: str) -> list[str]:
         if self.add_prefix_space and self.lacks_prefix_space(text):
             text = alignment.prepend(text, " ")
-        return [alignment.spell_bytes(word, self.stand_ins) for word in self.words(text)]
+        return alignment.spell_bytes(self.words(text), self.stand_ins)
 
     def lacks_prefix_space(self, text: str) -> bool:
         return not text.startswith(" ")

@@ -1,7 +1,7 @@
 """A bounded memo, which belongs to the tokenizer whose answers it holds."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -21,5 +21,5 @@ class Cache(dict[Key, Value]):
         if isinstance(key, str) and len(key) <= LONGEST_KEY:
             if len(self) >= CAPACITY:
                 self.clear()
-            self[cast(Key, str(key))] = value  # without any alignment
+            self[str(key)] = value  # type: ignore[index]  # a plain copy, with no alignment
         return value

@@ -1,47 +1,58 @@
 """The merge loop that both libraries' BPE share."""
 
+import math
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
-from itertools import pairwise
-from typing import Any, TypeVar
+from itertools import compress, pairwise, repeat
+from typing import TypeVar
 
 Symbol = TypeVar("Symbol")
 
-# A pair's rank, where the lowest merges first, and what it merges into; or None.
-Rule = Callable[[tuple[Symbol, Symbol]], tuple[float, Symbol] | None]
+# Like a dict's `get`: a pair's rank, or the second argument if the pair does not merge.
+Rank = Callable[[tuple[Symbol, Symbol], float], float]
+Join = Callable[[tuple[Symbol, Symbol]], Symbol]
 
-TIE_DIRECTION = 1  # of two pairs with one rank, the left merges first
+NEVER = math.inf
+LONGEST_SCAN = 48  # symbols; past that a heap is quicker, and stays close to linear
 
 
-def merge(symbols: list[Symbol], rule: Rule[Symbol]) -> list[Symbol | None]:
-    """Merge the best pair of neighbours, one pair at a time, until no pair has a rule.
+def merge(symbols: list[Symbol], rank: Rank[Symbol], join: Join[Symbol]) -> list[Symbol]:
+    """Merge the neighbours of lowest rank, the leftmost on a tie, until no pair has a rank."""
+    if len(symbols) > LONGEST_SCAN:
+        return merge_with_heap(symbols, rank, join)
+    symbols = symbols.copy()
+    ranks = [*map(rank, pairwise(symbols), repeat(NEVER))]
+    while ranks and (best := min(ranks)) != NEVER:
+        place = ranks.index(best)
+        merged = symbols[place] = join((symbols[place], symbols.pop(place + 1)))
+        del ranks[place]
+        if place:
+            ranks[place - 1] = rank((symbols[place - 1], merged), NEVER)
+        if place < len(ranks):
+            ranks[place] = rank((merged, symbols[place + 1]), NEVER)
+    return symbols
 
-    A merged symbol stands where its left part stood, and None where its right part did.
-    """
-    slots: list[Any] = [
-        *symbols,
-        None,
-    ]  # the extra slot is both before the first and after the last
-    following = [*range(1, len(slots) + 1)]
-    preceding = [*range(-1, len(slots))]
-    direction = TIE_DIRECTION
-    queue = [
-        (found[0], left * direction, slots[left], slots[left + 1], found[1])
-        for left, found in enumerate(map(rule, pairwise(symbols)))
-        if found
-    ]
+
+def merge_with_heap(symbols: list[Symbol], rank: Rank[Symbol], join: Join[Symbol]) -> list[Symbol]:
+    """The same merges, in the same order, on a linked list."""
+    symbols, count = symbols.copy(), len(symbols)
+    following, preceding = [*range(1, count + 1)], [*range(-1, count)]
+    ranks = [*map(rank, pairwise(symbols), repeat(NEVER)), NEVER]  # of each with the next
+    queue = [(each, place) for place, each in enumerate(ranks) if each != NEVER]
     heapify(queue)
+    is_left = [True] * count
     while queue:
-        _, place, first, second, merged = heappop(queue)
-        left = place * direction
-        right = following[left]
-        if slots[left] != first or slots[right] != second:
-            continue  # one of the two has merged with something else since
-        slots[left], slots[right] = merged, None
-        before, after = preceding[left], following[right]
-        following[left], preceding[after] = after, left
-        if (symbol := slots[before]) is not None and (found := rule((symbol, merged))):
-            heappush(queue, (found[0], before * direction, symbol, merged, found[1]))
-        if (symbol := slots[after]) is not None and (found := rule((merged, symbol))):
-            heappush(queue, (found[0], place, merged, symbol, found[1]))
-    return slots[:-1]
+        best, place = heappop(queue)
+        if ranks[place] != best:
+            continue  # the pair has changed since it was queued
+        gone = following[place]
+        symbols[place] = join((symbols[place], symbols[gone]))
+        is_left[gone], ranks[gone], ranks[place] = False, NEVER, NEVER
+        after = following[place] = following[gone]
+        preceding[after] = place
+        for left, right in ((preceding[place], place), (place, after)):
+            if left >= 0 and right < count:
+                ranks[left] = rank((symbols[left], symbols[right]), NEVER)
+                if ranks[left] != NEVER:
+                    heappush(queue, (ranks[left], left))
+    return [*compress(symbols, is_left)]

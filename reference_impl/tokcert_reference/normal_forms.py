@@ -1,12 +1,12 @@
 """Unicode's four normalization forms (UAX #15)."""
 
-import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from tokcert_reference import alignment, classes, ranges, unicode
+from tokcert_reference import alignment, classes, patterns, ranges, unicode
 from tokcert_reference.alignment import Edit
 from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.patterns import Pattern
 
 
 def tables() -> unicode.Database:
@@ -35,16 +35,17 @@ class Decomposed(Normalizer):
 
     def __init__(self, *, compatibility: bool = False) -> None:
         self.table = decompositions(compatibility=compatibility)
+        self.dense_table = alignment.dense(self.table)
         self.classes = {chr(point): value for point, value in combining_classes().items()}
-        self.two_marks = re.compile(ranges.regex(ranges.of(combining_classes())) * 2)
+        self.two_marks = Pattern(ranges.regex(ranges.of(combining_classes())) * 2)
 
     def normalize(self, text: str) -> str:
         if text.isascii():
             return text
-        decomposed = text.translate(self.table)
-        return (
-            apply(text, self.decompose(text)) if self.two_marks.search(decomposed) else decomposed
-        )
+        decomposed = text.translate(self.dense_table)
+        if not self.two_marks.occurs_in(decomposed):
+            return decomposed
+        return apply(text, self.decompose(text))
 
     def decompose(self, text: str) -> list[Edit]:
         edits = [
@@ -68,7 +69,7 @@ class Composed(Normalizer):
     def __init__(self, *, compatibility: bool = False) -> None:
         self.decomposed = Decomposed(compatibility=compatibility)
         self.pairs = compositions()
-        self.may_change = re.compile(ranges.regex(self.unstable_characters()))
+        self.unstable = patterns.any_of(self.unstable_characters())
 
     def unstable_characters(self) -> ranges.Ranges:
         """A text without any of these is already in the normal form."""
@@ -83,7 +84,7 @@ class Composed(Normalizer):
         return ranges.of([*lost, *seconds, *attaching, *map(ord, self.decomposed.classes)])
 
     def normalize(self, text: str) -> str:
-        if not self.may_change.search(text):
+        if not self.unstable.occurs_in(text):
             return text
         return apply(text, self.compose(self.decomposed.decompose(text)))
 

@@ -50,7 +50,7 @@ class DropSurrogates(Replace):
 
 class Lowercase(Normalizer):
     def __init__(self) -> None:
-        self.table = classes.lowercase_table()
+        self.table = alignment.dense(classes.lowercase_table())
 
     def normalize(self, text: str) -> str:
         return text.translate(self.table)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from tokcert_reference import alignment, ranges
@@ -12,19 +13,32 @@ from tokcert_reference.ranges import Ranges
 
 BEHAVIORS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 
+_find_astral = re.compile("[\U00010000-\U0010ffff]").search
+
 
 class Pattern:
     """An `re` pattern, matched by Oniguruma's rules of iteration."""
 
     def __init__(self, source: str, *, may_be_empty: bool = False) -> None:
-        self.regex = re.compile(f"({source})")
-        # Then `re`'s own split and sub give the same answer as `spans`, and sooner.
-        self.is_simple = not may_be_empty and self.regex.groups == 1
+        self.source = f"({source})"
+        self.first_plane_regex = re.compile(ranges.for_first_plane(self.source))
+        # Then `re`'s own split gives the same answer as `spans`, and sooner.
+        self.is_simple = not may_be_empty and self.first_plane_regex.groups == 1
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.source)
+
+    def regex_for(self, text: str) -> re.Pattern[str]:
+        return self.first_plane_regex if text.isascii() or not _find_astral(text) else self.regex
+
+    def occurs_in(self, text: str) -> bool:
+        return self.regex_for(text).search(text) is not None
 
     def spans(self, text: str) -> Iterator[Span]:
         """An empty match does not count right after another match, nor in an empty text."""
-        position, last_end = 0, None
-        while text and position <= len(text) and (match := self.regex.search(text, position)):
+        regex, position, last_end = self.regex_for(text), 0, None
+        while text and position <= len(text) and (match := regex.search(text, position)):
             if match.start() == match.end() == last_end:
                 position += 1
             else:
@@ -32,16 +46,17 @@ class Pattern:
                 position = last_end = match.end()
 
     def replace(self, text: str, content: str) -> str:
-        if not self.regex.search(text):
+        regex = self.regex_for(text)
+        if not regex.search(text):
             return text
         if self.is_simple and not isinstance(text, Aligned):
-            return content.join(self.regex.split(text)[::2])
+            return content.join(regex.split(text)[::2])
         return alignment.splice(text, ((*span, content) for span in self.spans(text)))
 
     def cut(self, text: str) -> list[str]:
         """Gap, match, gap, and so on to a last gap. Gaps may be empty."""
         if self.is_simple:
-            return self.regex.split(text)
+            return self.regex_for(text).split(text)
         bounds = [0, *(bound for span in self.spans(text) for bound in span), len(text)]
         plain = str(text)
         return [plain[start:end] for start, end in pairwise(bounds)]

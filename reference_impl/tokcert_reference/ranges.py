@@ -1,5 +1,6 @@
 """Sets of code points, as sorted ranges that include both ends and never touch."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -9,6 +10,7 @@ Ranges = tuple[Range, ...]
 
 LAST = 0x10FFFF
 EVERYTHING: Ranges = ((0, LAST),)
+_ASTRAL_RANGES = re.compile("(?:[\U00010000-\U0010ffff]-[\U00010000-\U0010ffff])+(?=])")
 
 
 def union(*sets: Iterable[Range]) -> Ranges:
@@ -66,11 +68,13 @@ def regex(members: Ranges) -> str:
     return f"[{_listed(members)}]"
 
 
+def for_first_plane(source: str) -> str:
+    """The same pattern for a text within U+FFFF: `re` tries higher ranges one by one."""
+    return _ASTRAL_RANGES.sub("\U00010000", source)
+
+
 def _listed(members: Ranges) -> str:
-    return "".join(
-        _escaped(first) if first == last else f"{_escaped(first)}-{_escaped(last)}"
-        for first, last in members
-    )
+    return "".join(f"{_escaped(first)}-{_escaped(last)}" for first, last in members)
 
 
 def _escaped(point: int) -> str:

@@ -1,13 +1,24 @@
 """The search for the best-scoring segmentation, which both libraries' unigram share."""
 
 import math
-from collections.abc import Mapping, Sequence
+import operator
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
+from tokcert_reference.cache import Cache
+
+Candidate = tuple[int, int | None, float]
+
+_WORD = re.compile("(?s).[^\u2581]*")
 _HEAD = 3  # characters by which the longest possible piece is looked up
 
 
 class Viterbi:
     """Adds scores in float64."""
+
+    # On a tie the earlier start stays, so the longest last piece wins.
+    beats = staticmethod(operator.gt)
 
     def __init__(
         self,
@@ -21,13 +32,11 @@ class Viterbi:
         by_length = sorted(pieces, key=len)
         self.longest = max(len(by_length[-1]), 1) if by_length else 1
         self.reach = {piece[:_HEAD]: len(piece) for piece in by_length}
+        # Most models have no piece that reaches into the next word, so their windows repeat.
+        self.spans_words = any("\u2581" in piece[1:] for piece in pieces)
 
     def add(self, total: float, score: float) -> float:
         return total + score
-
-    def beats(self, challenger: float, best: float) -> bool:
-        """On a tie the earlier start stays, so the longest last piece wins."""
-        return challenger > best
 
     def rebase_threshold(self) -> float:
         return math.inf
@@ -35,27 +44,47 @@ class Viterbi:
     def take_unknown(self) -> int:
         return self.unknown_id
 
+    def candidates(self, window: str) -> list[Candidate]:
+        """The length, id and score of each piece that starts the window, shortest first.
+
+        A first character that is no piece by itself is a candidate too, with no id.
+        """
+        pieces, scores = self.pieces, self.scores
+        found: list[Candidate] = [] if window[0] in pieces else [(1, None, self.unknown_score)]
+        piece = ""
+        for character in window[: self.reach.get(window[:_HEAD], _HEAD - 1)]:
+            piece += character
+            if piece in pieces:
+                id = pieces[piece]
+                found.append((len(piece), id, scores[id]))
+        return found
+
+    @cached_property
+    def cached_candidates(self) -> Cache[str, list[Candidate]]:
+        return Cache(self.candidates)
+
+    def windows(self, text: str) -> Iterator[str]:
+        """From each place, as much text as a piece could cover."""
+        longest = self.longest
+        for word in [text] if self.spans_words else _WORD.findall(text):
+            for start in range(len(word)):
+                yield word[start : start + longest]
+
     def best_path(self, text: str) -> list[tuple[int, str]]:
         """The id and text of each piece. Each unknown character is a piece of its own."""
-        size, piece_id, scores = len(text), self.pieces.get, self.scores
-        add, beats, reach, threshold = self.add, self.beats, self.reach.get, self.rebase_threshold()
+        size, add, beats, threshold = len(text), self.add, self.beats, self.rebase_threshold()
         totals = [0.0] * (size + 1)  # of the best path that ends here
         last: list[tuple[int, int] | None] = [None] * (size + 1)  # its last piece's id and start
-        for start in range(size):
-            if not -threshold <= totals[start] <= threshold:
+        for start, found in enumerate(map(self.cached_candidates.__getitem__, self.windows(text))):
+            if abs(here := totals[start]) > threshold:
                 self.rebase(totals, start)
-            here = totals[start]
-            furthest = start + reach(text[start : start + _HEAD], _HEAD - 1)
-            for end in range(start + 1, (furthest if furthest < size else size) + 1):
-                id = piece_id(text[start:end])
-                if id is not None:
-                    total = add(here, scores[id])
-                    if last[end] is None or beats(total, totals[end]):
-                        totals[end], last[end] = total, (id, start)
-                elif end == start + 1:
-                    total = add(here, self.unknown_score)
-                    if last[end] is None or beats(total, totals[end]):
-                        totals[end], last[end] = total, (self.take_unknown(), start)
+                here = totals[start]
+            for length, id, score in found:
+                end = start + length
+                total = add(here, score)
+                if last[end] is None or beats(total, totals[end]):
+                    totals[end] = total
+                    last[end] = (self.take_unknown() if id is None else id, start)
         path, end = [], size
         while step := last[end]:
             path.append((step[0], text[step[1] : end]))

@@ -1,12 +1,13 @@
 """Byte-pair encoding by a ranked list of merges."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
 from tokcert_reference import merging
 from tokcert_reference.errors import MissingUnknownTokenError, ModelError
 from tokcert_reference.models.base import Model, end_to_end
 from tokcert_reference.tokens import Token
+
+Pair = tuple[int, int]  # of ids
 
 
 class Bpe(Model):
@@ -25,20 +26,23 @@ class Bpe(Model):
         self.vocab, self.unk_token, self.prefix, self.suffix = vocab, unk_token, prefix, suffix
         self.fuse_unk, self.byte_fallback = fuse_unk, byte_fallback
         self.ignore_merges = ignore_merges
-        self.rules = self.rank(merges)
+        self.ranks, self.results = self.rank(merges)
 
-    def rank(self, merges: Iterable[tuple[str, str]]) -> dict[tuple[int, int], tuple[int, int]]:
-        """The rank and result of each pair of ids. A merge that is listed twice ranks last."""
-        vocab, rules = self.vocab, {}
+    def rank(self, merges: Iterable[tuple[str, str]]) -> tuple[dict[Pair, float], dict[Pair, int]]:
+        """The rank and the result of each pair. A merge that is listed twice ranks last."""
+        vocab = self.vocab
+        ranks: dict[Pair, float] = {}
+        results: dict[Pair, int] = {}
         for rank, (left, right) in enumerate(merges):
             try:
-                rules[vocab[left], vocab[right]] = (rank, vocab[self.joined(left, right)])
+                pair = (vocab[left], vocab[right])
+                ranks[pair], results[pair] = rank, vocab[self.joined(left, right)]
             except KeyError as missing:
                 raise ModelError(
                     f"merge {rank + 1} ({left!r}, {right!r}) needs {missing}, which the vocabulary "
                     "lacks: are both from the same model?"
                 ) from None
-        return rules
+        return ranks, results
 
     def joined(self, left: str, right: str) -> str:
         """The right part loses as many bytes as the prefix has, whatever they are."""
@@ -52,24 +56,20 @@ class Bpe(Model):
     def ids(self, word: str) -> list[int]:
         if self.is_taken_whole(word):
             return [self.vocab[word]]
-        return [id for id in self.merge(self.symbols(word)[0]) if id is not None]
+        return merging.merge(self.symbols(word)[0], self.ranks.get, self.results.__getitem__)
 
     def tokens(self, word: str) -> list[Token]:
         if self.is_taken_whole(word):
             return [Token(self.vocab[word], word, (0, len(word.encode())))]
-        ids, lazy_sizes = self.symbols(word)
-        sizes = list(lazy_sizes)
-        kept = [(index, id) for index, id in enumerate(self.merge(ids)) if id is not None]
-        return end_to_end(
-            (id, self.entries[id], sum(sizes[start:end]))
-            for (start, id), (end, _) in pairwise([*kept, (len(ids), 0)])
+        merged = merging.merge(  # of symbols that are an id and a size
+            [*zip(*self.symbols(word), strict=True)],
+            lambda pair, never: self.ranks.get((pair[0][0], pair[1][0]), never),
+            lambda pair: (self.results[pair[0][0], pair[1][0]], pair[0][1] + pair[1][1]),
         )
+        return end_to_end((id, self.entries[id], size) for id, size in merged)
 
     def is_taken_whole(self, word: str) -> bool:
         return self.ignore_merges and word in self.vocab
-
-    def merge(self, ids: list[int]) -> list[int | None]:
-        return merging.merge(ids, self.rules.get)
 
     def spellings(self, word: str) -> list[str]:
         """The entry that each character starts as."""

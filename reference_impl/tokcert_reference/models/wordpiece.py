@@ -14,6 +14,9 @@ class WordPiece(Model):
         self.vocab, self.unk_token, self.prefix = vocab, unk_token, prefix
         self.max_chars_per_word = max_chars_per_word
         self.longest_entry = max(map(len, vocab), default=0)
+        # By an entry's first characters, the length of the longest entry that starts so.
+        self.head = len(prefix) + 2
+        self.reach = {entry[: self.head]: len(entry) for entry in sorted(vocab, key=len)}
         self.require_unknown_token()
 
     def require_unknown_token(self) -> None:
@@ -49,8 +52,9 @@ class WordPiece(Model):
         return len(word) > self.max_chars_per_word
 
     def longest_match(self, word: str, start: int) -> tuple[str, str] | None:
-        prefix, vocab = self.prefix if start else "", self.vocab
+        prefix, vocab, head = self.prefix if start else "", self.vocab, self.head
         entry = prefix + word[start : start + self.longest_entry]
+        entry = entry[: self.reach.get(entry[:head], head - 1)]
         while entry != prefix:
             if entry in vocab:
                 return entry, entry[len(prefix) :]

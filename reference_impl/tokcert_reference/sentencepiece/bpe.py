@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 
 from tokcert_reference import merging
 from tokcert_reference.sentencepiece import normalizer
@@ -16,7 +17,9 @@ Halves = dict[str, tuple[str, str]]
 
 def rank(score: float, id: int) -> float:
     """The highest score merges first. Upstream compares bits, so -0.0 comes just after 0.0."""
-    return math.ulp(0.0) if score == 0 and math.copysign(1, score) < 0 else -score
+    if score == 0 and math.copysign(1, score) < 0:
+        return math.ulp(0.0)
+    return min(-score, sys.float_info.max)  # even a score of minus infinity merges
 
 
 class Bpe:
@@ -24,7 +27,7 @@ class Bpe:
         self.unknown_id = pieces.unknown_id
         self.ids = pieces.by_text(MERGEABLE_TYPES)
         self.ids.pop("\0", None)
-        self.rules = {text: (rank(pieces.scores[id], id), text) for text, id in self.ids.items()}
+        self.ranks = {text: rank(pieces.scores[id], id) for text, id in self.ids.items()}
         self.unused = pieces.by_text([PieceType.UNUSED]).keys() & self.ids.keys()
         self.frozen = self.frozen_pieces(pieces)
         whole = normalizer.user_defined_pattern(self.frozen).pattern
@@ -35,19 +38,19 @@ class Bpe:
         return set(pieces.user_defined)
 
     def segment(self, text: str) -> list[tuple[int, str]]:
-        rules, frozen, unused = self.rules, self.frozen, self.unused
+        ranks, frozen, unused = self.ranks, self.frozen, self.unused
         halves: Halves = {}
 
-        def rule(pair: tuple[str, str]) -> tuple[float, str] | None:
-            found = rules.get(pair[0] + pair[1])
-            if found is None or pair[0] in frozen or pair[1] in frozen:
-                return None
-            if found[1] in unused:
-                halves[found[1]] = pair  # the last pair seen stands for all, merged or not
-            return found
+        def rank_of(pair: tuple[str, str], never: float) -> float:
+            piece = pair[0] + pair[1]
+            if piece not in ranks or pair[0] in frozen or pair[1] in frozen:
+                return never
+            if piece in unused:
+                halves[piece] = pair  # the last pair seen stands for all, merged or not
+            return ranks[piece]
 
         path = []
-        for symbol in filter(None, merging.merge(self.symbol.findall(text), rule)):
+        for symbol in merging.merge(self.symbol.findall(text), rank_of, "".join):
             path += self.resolve(symbol, halves, 0)
         return path
 

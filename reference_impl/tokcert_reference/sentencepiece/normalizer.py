@@ -1,7 +1,7 @@
 """SentencePiece's normalizer: the file's character map (ADR 0014), then the whitespace flags."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from tokcert_reference import patterns
 from tokcert_reference.character_map import CharacterMap
@@ -52,19 +52,26 @@ class Normalizer:
 
     def apply_map(self, text: str) -> list[Chunk]:
         """At each place: a user-defined piece as it is, else a key, else one character."""
-        if not (self.map or self.protected):
-            return [*enumerate(text)]
-        chunks, start, size = [], 0, len(text)
-        while start < size:
-            if self.protected and (piece := self.protected.match(text, start)):
-                end, part = piece.end(), piece[0]
-            elif self.map and (matches := self.map.matches(text, start)):
-                end, part = self.choose(matches)
-            else:
-                end, part = start + 1, text[start]
-            chunks.append((start, part))
-            start = end
+        chunks: list[Chunk] = []
+        done = 0
+        for start in self.places_to_try(text):
+            if start >= done and (match := self.match(text, start)):
+                chunks += enumerate(text[done:start], done)
+                done = match[0]
+                chunks.append((start, match[1]))
+        chunks += enumerate(text[done:], done)
         return chunks
+
+    def places_to_try(self, text: str) -> Iterable[int]:
+        if self.protected and self.protected.search(text):
+            return range(len(text))
+        return self.map.possible_starts(text) if self.map else ()
+
+    def match(self, text: str, start: int) -> tuple[int, str] | None:
+        if self.protected and (piece := self.protected.match(text, start)):
+            return piece.end(), piece[0]
+        matches = self.map.matches(text, start) if self.map else []
+        return self.choose(matches) if matches else None
 
     def choose(self, matches: list[tuple[int, str]]) -> tuple[int, str]:
         """The longest key wins."""

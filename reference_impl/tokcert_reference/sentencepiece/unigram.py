@@ -1,10 +1,9 @@
 """SentencePiece's unigram: float32 scores, over the whole text at once.
 
-Rounding depends on all that came before, so no word's answer can be cached.
+Rounding depends on all that came before, so only a word's candidates can be cached, not its answer.
 """
 
-import math
-import struct
+from array import array
 
 from tokcert_reference import viterbi
 from tokcert_reference.sentencepiece.pieces import Pieces
@@ -14,8 +13,6 @@ MATCHABLE_TYPES = (PieceType.NORMAL, PieceType.USER_DEFINED)  # ADR 0013: marker
 UNKNOWN_PENALTY = 10.0
 PENALTY_FLOOR = 0.0  # ADR 0013: upstream has none
 REBASE_THRESHOLD = 100_000.0
-
-_pack, _unpack = struct.Struct("<f").pack, struct.Struct("<f").unpack
 
 
 def matchable(pieces: Pieces) -> dict[str, int]:
@@ -34,6 +31,7 @@ def user_defined_score(piece: str) -> float:
 
 class Unigram(viterbi.Viterbi):
     def __init__(self, pieces: Pieces) -> None:
+        self.float32 = array("f", [0.0])  # storing in it is the quickest way to round
         scores = list(pieces.scores)
         for piece, id in pieces.user_defined.items():
             scores[id] = self.add(0.0, user_defined_score(piece))
@@ -42,10 +40,9 @@ class Unigram(viterbi.Viterbi):
 
     def add(self, total: float, score: float) -> float:
         """The float64 sum of two float32 values, rounded to float32, is their float32 sum."""
-        try:
-            return _unpack(_pack(total + score))[0]  # type: ignore[no-any-return]
-        except OverflowError:
-            return math.copysign(math.inf, total + score)
+        cell = self.float32
+        cell[0] = total + score
+        return cell[0]
 
     def rebase_threshold(self) -> float:
         return REBASE_THRESHOLD
