@@ -44,8 +44,11 @@ def normalizer(rng):
         "BertNormalizer": flags(rng, "clean_text", "handle_chinese_chars", "lowercase")
         | {"strip_accents": rng.choice([None, True, False])},
         "Strip": flags(rng, "strip_left", "strip_right"),
-        "Prepend": {"prepend": rng.choice(["▁", "ab"])},
-        "Replace": {"pattern": pattern(rng), "content": rng.choice(["", "▁", "b\\1"])},
+        "Prepend": {"prepend": rng.choice(["▁", "▁", "ab", ""])},
+        "Replace": {
+            "pattern": pattern(rng, EMPTY_PATTERNS),
+            "content": rng.choice(["", "▁", "b\\1"]),
+        },
         "Precompiled": {"precompiled_charsmap": stock_character_map()},
     }
     return one_of(rng, kinds, "normalizers", normalizer)

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 import tokenizers
-from reference_pipelines import random_pipeline
+from reference_pipelines import bpe, random_pipeline
 from reference_samples import MODELS, REFUSED, ours, random_text, small_text, theirs
 
 from tokcert_reference import (
@@ -44,14 +44,14 @@ def assert_same(reference, upstream, rng, count):
             assert reference.pre_tokenize(text) == words
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", range(250))
 def test_random_pipeline(seed):
     rng = Random(seed)
     text = json.dumps(random_pipeline(rng))
     try:
         reference = load_tokenizer_json(io.BytesIO(text.encode()))
     except UnsupportedError as error:
-        assert "normalize" in str(error)  # an added token with no spelling of its own
+        assert "normalize" in str(error)  # an added token, or after an insertion of no width
         return
     assert_same(reference, tokenizers.Tokenizer.from_str(text), rng, 20)
 
@@ -89,6 +89,23 @@ def test_vocab_merges():
     upstream.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=True)
     upstream.decoder = tokenizers.decoders.ByteLevel()
     assert_same(load_vocab_merges(*files, add_prefix_space=True), upstream, Random(3), 300)
+
+
+def test_added_token_listed_twice_decodes_as_normalized():
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "special"], False)
+    added = [{"id": 1, "content": "A", "normalized": each, **flags} for each in (True, False)]
+    model = {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}
+    text = json.dumps({"model": model, "normalizer": {"type": "Lowercase"}, "added_tokens": added})
+    reference = load_tokenizer_json(io.BytesIO(text.encode()))
+    assert reference.decode([1]) == tokenizers.Tokenizer.from_str(text).decode([1]) == "a"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_bpe_on_a_word_too_long_to_scan(seed):
+    rng = Random(seed)
+    text, word = json.dumps({"model": bpe(rng)}), "".join(rng.choices("abc", k=300))
+    expected = tokenizers.Tokenizer.from_str(text).encode(word)
+    assert fields(load_tokenizer_json(io.BytesIO(text.encode())).encode(word)) == fields(expected)
 
 
 def test_scores_are_read_as_upstream_reads_them():

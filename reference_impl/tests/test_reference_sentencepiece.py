@@ -144,6 +144,12 @@ def test_damaged_model_gets_upstreams_verdict(seed):
             assert ids is REFUSED or ids == upstream.encode(text), (data, text)
 
 
+def test_tag_loses_its_bits_past_32():
+    data = model_of(UNKNOWN, LETTER).SerializeToString() + b"\xf8\x80\x80\x80\x70\x00"
+    assert load(data).encode_to_ids("a") == load_upstream(data).encode("a")
+    assert ours(load, data + b"\xf8\x80\x80\x80\x80\x00\x00") is REFUSED
+
+
 def test_damaged_character_map_gives_only_clear_errors():
     rng, refused = Random(0), []
     for _ in range(60):

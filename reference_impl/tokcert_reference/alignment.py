@@ -69,7 +69,8 @@ def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
 def prepend(text: str, prefix: str) -> str:
     """The prefix shares the span of the first character, which must exist."""
     if isinstance(text, Aligned):
-        return aligned(prefix + text, text.spans[:1] * len(prefix) + text.spans, text.origin)
+        first = text.spans[0] if prefix else (text.origin, text.origin)  # as upstream has it
+        return aligned(prefix + text, [first] * (len(prefix) + 1) + text.spans[1:], text.origin)
     return prefix + text
 
 

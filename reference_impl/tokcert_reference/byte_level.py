@@ -25,6 +25,8 @@ class ByteLevelNormalizer(Normalizer):
 
 
 class ByteLevelPreTokenizer(PreTokenizer):
+    rewrites_every_character = True
+
     def __init__(self, *, add_prefix_space: bool, use_regex: bool = True) -> None:
         self.add_prefix_space = add_prefix_space
         self.pattern = oniguruma.translate(WORD_PATTERN) if use_regex else None

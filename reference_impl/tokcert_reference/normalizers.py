@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tokcert_reference import alignment, classes, patterns, ranges, unicode
+from tokcert_reference.errors import UnsupportedError
 from tokcert_reference.patterns import Pattern
 from tokcert_reference.ranges import Ranges
 
@@ -17,15 +18,28 @@ class Normalizer:
     """Changes nothing. Each real normalizer overrides `normalize`."""
 
     drops_surrogates = False
+    # Can start a text with a character of no width, which upstream's next rewrite trips over.
+    loses_alignment = False
 
     def normalize(self, text: str) -> str:
         return text
+
+
+def require_alignment(normalizer: Normalizer) -> None:
+    if normalizer.loses_alignment:
+        raise UnsupportedError(
+            "the reference does not normalize further after an empty Prepend, or after a Replace "
+            "that can insert at an empty match: upstream then fails or garbles the text"
+        )
 
 
 class Sequence(Normalizer):
     def __init__(self, steps: Iterable[Normalizer]) -> None:
         self.steps = list(steps)
         self.drops_surrogates = bool(self.steps) and self.steps[0].drops_surrogates
+        self.loses_alignment = any(step.loses_alignment for step in self.steps)
+        for step in self.steps[:-1]:
+            require_alignment(step)
 
     def normalize(self, text: str) -> str:
         for step in self.steps:
@@ -36,6 +50,7 @@ class Sequence(Normalizer):
 class Replace(Normalizer):
     def __init__(self, pattern: Pattern, content: str) -> None:
         self.pattern, self.content = pattern, content
+        self.loses_alignment = pattern.may_be_empty and bool(content)
 
     def normalize(self, text: str) -> str:
         return self.pattern.replace(text, self.content)
@@ -58,7 +73,7 @@ class Lowercase(Normalizer):
 
 class Prepend(Normalizer):
     def __init__(self, prefix: str) -> None:
-        self.prefix = prefix
+        self.prefix, self.loses_alignment = prefix, not prefix
 
     def normalize(self, text: str) -> str:
         return alignment.prepend(text, self.prefix) if text else text

@@ -20,7 +20,7 @@ class Pattern:
     """An `re` pattern, matched by Oniguruma's rules of iteration."""
 
     def __init__(self, source: str, *, may_be_empty: bool = False) -> None:
-        self.source = f"({source})"
+        self.source, self.may_be_empty = f"({source})", may_be_empty
         self.first_plane_regex = re.compile(ranges.for_first_plane(self.source))
         # Then `re`'s own split gives the same answer as `spans`, and sooner.
         self.is_simple = not may_be_empty and self.first_plane_regex.groups == 1

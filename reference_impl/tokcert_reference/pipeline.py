@@ -12,7 +12,7 @@ from tokcert_reference.decoders import Decoder
 from tokcert_reference.errors import InputError
 from tokcert_reference.lengths import Padding, Truncation
 from tokcert_reference.models.base import Model
-from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.normalizers import Normalizer, require_alignment
 from tokcert_reference.post_processors import PostProcessor, with_type
 from tokcert_reference.pre_tokenizers import PreTokenizer
 from tokcert_reference.tokens import Encoding, Token
@@ -50,6 +50,8 @@ class Tokenizer:
         self.post_processor = post_processor or PostProcessor()
         self.decoder = decoder or Decoder()
         self.truncation, self.padding = truncation, padding
+        if self.pre_tokenizer.rewrites_every_character:
+            require_alignment(self.normalizer)
         self.added = AddedVocabulary(added_tokens, model, self.normalizer)
         self.cached_ids = Cache(self.word_ids)
 

@@ -16,6 +16,7 @@ class PreTokenizer:
     """Splits nothing. `split` is never given an empty text, and returns no empty word."""
 
     needs_alignment = False  # even when only ids are wanted
+    rewrites_every_character = False
 
     def split(self, text: str) -> list[str]:
         return [text]
@@ -25,6 +26,7 @@ class Sequence(PreTokenizer):
     def __init__(self, steps: Iterable[PreTokenizer]) -> None:
         self.steps = list(steps)
         self.needs_alignment = any(step.needs_alignment for step in self.steps)
+        self.rewrites_every_character = any(step.rewrites_every_character for step in self.steps)
 
     def split(self, text: str) -> list[str]:
         words = [text]
