@@ -140,7 +140,7 @@ def damage(rng, document):
         owner[key] = rng.choice([None, -1, 1.5, "xyz", True, {}, 2**64])
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", [*range(300), 20459])  # the last has an oversized merge
 def test_damaged_file_is_refused_when_upstream_refuses_it(seed):
     rng = Random(seed)
     document = random_pipeline(rng)

@@ -9,6 +9,10 @@ class MissingUnknownTokenError(ModelError):
     """A vocabulary lacks the token that stands for what it cannot spell."""
 
 
+class MergeSizeError(ModelError):
+    """A merge is too short for the prefix or too long for the vocabulary: upstream panics."""
+
+
 class InputError(ValueError):
     """A tokenizer has no answer for this text or these ids, and upstream has none either."""
 

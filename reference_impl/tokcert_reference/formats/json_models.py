@@ -1,6 +1,11 @@
 """The `model` of a tokenizer.json."""
 
-from tokcert_reference.errors import MissingUnknownTokenError, ModelError, UnsupportedError
+from tokcert_reference.errors import (
+    MergeSizeError,
+    MissingUnknownTokenError,
+    ModelError,
+    UnsupportedError,
+)
 from tokcert_reference.formats import json_values, vocab_merges
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.models.base import Model
@@ -19,7 +24,7 @@ def model(node: Node) -> Model:
     for kind in kinds[:-1]:
         try:
             return readers[kind](node)
-        except MissingUnknownTokenError:
+        except (MergeSizeError, MissingUnknownTokenError):
             raise
         except ModelError:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tokcert_reference import merging
-from tokcert_reference.errors import MissingUnknownTokenError, ModelError
+from tokcert_reference.errors import MergeSizeError, MissingUnknownTokenError, ModelError
 from tokcert_reference.models.base import Model, end_to_end
 from tokcert_reference.tokens import Token
 
@@ -38,11 +38,17 @@ class Bpe(Model):
                 pair = (vocab[left], vocab[right])
                 ranks[pair], results[pair] = rank, vocab[self.joined(left, right)]
             except KeyError as missing:
-                raise ModelError(
+                error = MergeSizeError if self.is_oversized(left, right) else ModelError
+                raise error(
                     f"merge {rank + 1} ({left!r}, {right!r}) needs {missing}, which the vocabulary "
                     "lacks: are both from the same model?"
                 ) from None
         return ranks, results
+
+    def is_oversized(self, left: str, right: str) -> bool:
+        longest = max(map(len, map(str.encode, self.vocab)), default=0)
+        size = len((left + right).encode()) - len(self.prefix.encode())
+        return left in self.vocab and right in self.vocab and size > longest
 
     def joined(self, left: str, right: str) -> str:
         """The right part loses as many bytes as the prefix has, whatever they are."""
@@ -50,7 +56,7 @@ class Bpe(Model):
             return left + right
         data, cut = right.encode(), len(self.prefix.encode())
         if len(data) < cut:
-            raise ModelError(f"the merged token {right!r} is shorter than the prefix")
+            raise MergeSizeError(f"the merged token {right!r} is shorter than the prefix")
         return left + data[cut:].decode(errors="surrogateescape")
 
     def ids(self, word: str) -> list[int]:
