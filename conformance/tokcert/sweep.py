@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import count
-from operator import sub
+from itertools import chain, count, repeat
+from operator import itemgetter, sub
 from typing import Any
 
 SURROGATES = range(0xD800, 0xE000)
@@ -12,8 +12,11 @@ SCALAR_VALUES = CODE_POINTS - len(SURROGATES)
 BLOCK = 0x800
 """Code points in one request. The surrogates are exactly one block."""
 
+PERIOD = 64
+"""Code points that share all but their last UTF-8 byte, so byte-level answers repeat with it."""
+
 Run = list[Any]
-"""`[first, count, ids]`, or `[first, count, ids, step]` where each answer is the last plus step."""
+"""`[first, count, ids]`, then perhaps `step`, then perhaps `times, leap`: see docs/formats.md."""
 
 
 def blocks() -> list[range]:
@@ -35,7 +38,41 @@ def to_runs(answers: Iterable[tuple[int, list[int]]]) -> list[Run]:
         if not (code_point == following and _extend(runs[-1], previous, ids)):
             runs.append([code_point, 1, ids])
         following, previous = code_point + 1, ids
-    return runs
+    return _folded(runs)
+
+
+def _folded(runs: list[Run]) -> list[Run]:
+    """Runs that recur every PERIOD, with their ids a constant leap apart, become one."""
+    folded = []
+    awaited: dict[int, tuple[Run, Run]] = {}
+    for run in runs:
+        head, last = awaited.pop(run[0], (None, None))
+        if not (head and last and _recur(head, last, run)):
+            folded.append(head := list(run))
+        awaited[run[0] + PERIOD] = head, run
+    return folded
+
+
+def _recur(head: Run, last: Run, run: Run) -> bool:
+    if (run[1], len(run[2]), run[3:]) != (last[1], len(last[2]), last[3:]):
+        return False
+    leap = list(map(sub, run[2], last[2]))
+    if len(head) < 6:
+        head[3:] = [head[3] if len(head) == 4 else [], 1, leap]
+    elif head[5] != leap:
+        return False
+    head[4] += 1
+    return True
+
+
+def _unfolded(run: Run) -> Iterable[Run]:
+    if len(run) < 6:
+        return [run]
+    first, size, ids, step, times, leap = run
+    firsts = range(first, first + times * PERIOD, PERIOD)
+    all_ids = zip(*map(count, ids, leap), strict=True) if ids else repeat(())
+    steps = [step] if step else []
+    return [[start, size, one, *steps] for start, one in zip(firsts, all_ids, strict=False)]
 
 
 def _extend(run: Run, previous: list[int], ids: list[int]) -> bool:
@@ -56,8 +93,8 @@ class Runs:
     """Answers by code point."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        self._runs = runs
-        self._firsts = [run[0] for run in runs]
+        self._runs = sorted(chain.from_iterable(map(_unfolded, runs)), key=itemgetter(0))
+        self._firsts = [run[0] for run in self._runs]
 
     def among(self, code_points: Sequence[int]) -> dict[int, list[int]]:
         """The answers that the runs have for these code points, in their order."""

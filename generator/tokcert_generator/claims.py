@@ -32,7 +32,7 @@ def contradictions(
                 found = len(tokens)
             elif kind == "decoded":
                 found = upstream.decode([record["ids"]], skip_special=group.skip_special_tokens)[0]
-            elif kind not in ("tokens", "refused"):
+            elif kind != "tokens":
                 found = ask(one.text, kind)
             holds = found == claimed
         if not holds:

@@ -143,8 +143,7 @@ class Judge:
         self.results.core_examples.setdefault(reason, example)
 
     def _exact(self, batch: Batch, indexes: Iterable[int]) -> None:
-        group = batch.group
-        self.results.exact[Series(group.model, group.case, group.context, batch.aspect)] += indexes
+        self.results.exact[Series.of(batch)] += indexes
 
     def _trouble(self, batch: Batch, index: int, expected: Any, trouble: Trouble) -> None:
         if trouble.kind == "unsupported" and batch.needs:

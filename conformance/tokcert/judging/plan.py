@@ -70,6 +70,11 @@ class Task:
 
 def plan(suite: Suite, selection: Selection) -> list[Task]:
     _refuse_unknown_profiles(suite, selection)
+    if selection.sweep == "full" and suite.manifest.get("edges_only"):
+        raise InputError(
+            f"{suite.folder}: holds only the edges of its sweeps. For a full sweep, write it "
+            "again with `tokcert generate --model M --sweep full --out DIR`."
+        )
     cases = {case: suite.cases[case] for case in suite.cases if selection.has_case(case)}
     keys = {key for case in cases.values() for key in case["models"]}
     tasks = []

@@ -24,6 +24,11 @@ class Series(NamedTuple):
     context: str
     aspect: str
 
+    @classmethod
+    def of(cls, batch: Batch, aspect: str | None = None) -> "Series":
+        group = batch.group
+        return cls(group.model, group.case, group.context, aspect or batch.aspect)
+
 
 @dataclass(slots=True)
 class Difference:
@@ -41,8 +46,7 @@ class Difference:
 
     @property
     def series(self) -> Series:
-        group = self.batch.group
-        return Series(group.model, group.case, group.context, self.aspect)
+        return Series.of(self.batch, self.aspect)
 
     @property
     def is_swept(self) -> bool:

@@ -37,16 +37,25 @@ class Outcome:
     """The models that use its step."""
     catches: set[Catch] = field(default_factory=set)
     traces: list[Trace] = field(default_factory=list)
+    failures: defaultdict[str, list[Difference]] = field(default_factory=lambda: defaultdict(list))
+    """By level, and only on request: they take a lot of memory."""
+
+    def merge(self, other: "Outcome") -> None:
+        self.reached |= other.reached
+        self.catches |= other.catches
+        self.traces += other.traces
+        for level, failures in other.failures.items():
+            self.failures[level] += failures
 
 
-def try_faults(folder: Path, fault_ids: Sequence[str]) -> dict[str, Outcome]:
-    jobs = [(folder, key, fault_ids) for key in default_tasks(folder)[1]]
+def try_faults(
+    folder: Path, fault_ids: Sequence[str], *, keep_failures: bool = False
+) -> dict[str, Outcome]:
+    jobs = [(folder, key, fault_ids, keep_failures) for key in default_tasks(folder)[1]]
     outcomes = {fault_id: Outcome() for fault_id in fault_ids}
     for on_model in run_jobs("Trying faults on models", _try_on_model, jobs):
         for fault_id, outcome in on_model.items():
-            outcomes[fault_id].reached |= outcome.reached
-            outcomes[fault_id].catches |= outcome.catches
-            outcomes[fault_id].traces += outcome.traces
+            outcomes[fault_id].merge(outcome)
     return outcomes
 
 
@@ -56,8 +65,8 @@ def default_tasks(folder: Path) -> tuple[Suite, dict[str, Task]]:
     return suite, {task.model.key: task for task in plan(suite, Selection())}
 
 
-def _try_on_model(job: tuple[Path, str, Sequence[str]]) -> dict[str, Outcome]:
-    folder, key, fault_ids = job
+def _try_on_model(job: tuple[Path, str, Sequence[str], bool]) -> dict[str, Outcome]:
+    folder, key, fault_ids, keep_failures = job
     suite, tasks = default_tasks(folder)
     bench = Bench(suite, tasks[key])
     faults = [all_faults()[fault_id] for fault_id in fault_ids]
@@ -66,6 +75,8 @@ def _try_on_model(job: tuple[Path, str, Sequence[str]]) -> dict[str, Outcome]:
         if batches := bench.batches_that_use(fault.step_name):
             exact, core = bench.run(fault.swaps(), batches)
             outcomes[fault.id] = Outcome({key}, _catches(exact, core), _traces(exact, core, suite))
+            if keep_failures:
+                outcomes[fault.id].failures |= {"exact": exact.failures, "core": core.failures}
     return outcomes
 
 

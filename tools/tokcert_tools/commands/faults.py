@@ -8,6 +8,7 @@ from tokcert.errors import InputError
 from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
+    from tokcert_generator.faults.naming import Naming
     from tokcert_generator.faults.survival import Verdict
 
 _CASES_SHOWN = 3
@@ -20,14 +21,19 @@ def faults(
     ] = None,
     oracles: options.Oracles = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="List every case.")] = False,
+    diagnosis: Annotated[
+        bool, typer.Option("--diagnosis", help="Also measure how well each fault is named.")
+    ] = False,
 ) -> None:
     """Run each catalogued fault through the suite, and fail if one survives."""
     from fnmatch import fnmatchcase
 
     from tokcert.data import bundled
+    from tokcert.diagnosis.known_faults import read_known_faults
     from tokcert.stored import dump, sha256
     from tokcert.suite import FAULTS
     from tokcert_generator.faults.fault import all_faults
+    from tokcert_generator.faults.naming import Namer
     from tokcert_generator.faults.recording import faults_document
     from tokcert_generator.faults.survival import judge_fault
     from tokcert_generator.faults.trial import default_tasks, try_faults
@@ -43,12 +49,15 @@ def faults(
         raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
     folder = oracles or bundled("oracles")
     suite, tasks = default_tasks(folder)
-    outcomes = try_faults(folder, [fault.id for fault in chosen])
+    outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
     verdicts = [judge_fault(fault, outcomes[fault.id], suite, tasks.values()) for fault in chosen]
     for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
         _print_verdict(verdict, verbose)
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
     print(f"\n{len(verdicts) - survivors} of {len(verdicts)} faults are caught.")
+    if diagnosis:
+        namer = Namer(suite, tasks.values(), read_known_faults(suite))
+        _print_naming([(one, namer.name(one, outcomes[one.fault.id])) for one in verdicts])
     recorded = suite.manifest["files"].get(FAULTS)
     is_stale = not select and recorded not in (None, sha256(dump(faults_document(outcomes))))
     if is_stale:
@@ -69,3 +78,16 @@ def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
         print(f"    {profile}: no input can show it. {reason}")
     for profile in verdict.survives_in:
         print(f"    {profile}: NOT CAUGHT")
+
+
+def _print_naming(named: list[tuple["Verdict", "Naming"]]) -> None:
+    scores = {
+        "named by the first finding": [naming.is_named for _, naming in named],
+        "one finding": [naming.is_one_finding for _, naming in named],
+        "put under their rule with their own answers withheld": [
+            naming.rule_when_withheld == verdict.fault.rule for verdict, naming in named
+        ],
+        "one finding even so": [naming.is_one_finding_when_withheld for _, naming in named],
+    }
+    for label, hits in scores.items():
+        print(f"{sum(hits)} ({sum(hits) / len(hits):.0%}) are {label}.")

@@ -1,0 +1,31 @@
+"""Prints the tables of docs/figures.md."""
+
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+from tokcert_tools.bench import reference, runner
+
+
+class Part(str, Enum):
+    sweeps = "sweeps"
+    default = "default"
+    reference = "reference"
+
+
+def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
+    """Run the named benchmarks, or all of them, on an otherwise idle machine."""
+    benchmarks = {
+        Part.sweeps: runner.sweep_rows,
+        Part.default: runner.default_run_rows,
+        Part.reference: reference.rows,
+    }
+    print("| Work | Beside | Ratio | Target |\n|---|---|---|---|")
+    for part in parts or Part:
+        for row in benchmarks[part]():
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

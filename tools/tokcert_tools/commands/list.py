@@ -1,0 +1,34 @@
+"""`tokcert list`."""
+
+from typing import Annotated
+
+import typer
+
+from tokcert_tools.commands import options
+
+
+def list_(
+    cases: Annotated[bool, typer.Option("--cases", help="Each case and its rules.")] = False,
+    rules: Annotated[bool, typer.Option("--rules", help="Each rule in force.")] = False,
+    faults: Annotated[bool, typer.Option("--faults", help="Each fault and its rule.")] = False,
+    models: Annotated[bool, typer.Option("--models", help="Each model and its profile.")] = False,
+    oracles: options.Oracles = None,
+) -> None:
+    """List the profiles and the installed adapters, or what an option names."""
+    from tokcert.diagnosis.known_faults import read_known_faults
+    from tokcert.reports.wording import visible
+    from tokcert.suite import Suite
+    from tokcert_tools import listing
+
+    suite = Suite(oracles)
+    rows = [
+        *(listing.cases(suite) if cases else ()),
+        *(listing.rules(suite) if rules else ()),
+        *((fault.id, fault.rule) for fault in (read_known_faults(suite) if faults else ())),
+        *((key, model.profile) for key, model in suite.models.items() if models),
+    ]
+    if not (cases or rules or faults or models):
+        rows = listing.overview(suite)
+    width = max((len(name) for name, _ in rows), default=0)
+    for name, description in rows:
+        print(visible(f"{name:<{width}}  {description}".rstrip()))

@@ -1,0 +1,129 @@
+"""Rules, ADRs, cases and faults, told as they stand after every amendment."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import islice
+
+from tokcert.data import bundled
+from tokcert.diagnosis.known_faults import KnownFault, read_known_faults
+from tokcert.errors import InputError
+from tokcert.oracle import Group, Record
+from tokcert.reports.wording import quoted
+from tokcert.schemas import suggestion
+from tokcert.suite import Suite
+from tokcert_generator.adrs import Adr, number_of, read_adrs, replacements
+
+_EXAMPLES = 6
+_IDS_SHOWN = 12
+_WIDTH = 100
+
+
+class Explainer:
+    def __init__(self) -> None:
+        self._suite = Suite()
+        adrs = read_adrs(bundled("spec") / "adr")
+        self._adrs = {adr.id: adr for adr in adrs}
+        self._rules = {rule.id: rule for adr in adrs for rule in adr.rules}
+        self._replaced_by = replacements(adrs)
+        self._faults = {fault.id: fault for fault in read_known_faults(self._suite)}
+
+    def explain(self, name: str) -> Iterator[str]:
+        if name.zfill(4) in self._adrs:
+            return self._adr(self._adrs[name.zfill(4)])
+        if name in self._rules:
+            return self._rule(name)
+        if name in self._suite.cases:
+            return self._case(name)
+        if name in self._faults:
+            return self._fault(self._faults[name])
+        known = [*self._rules, *self._suite.cases, *self._faults]
+        hint = suggestion(name, known) or " `tokcert list --rules --cases --faults` shows them."
+        raise InputError(f"No rule, ADR, case or fault is named {name!r}.{hint}")
+
+    def _adr(self, adr: Adr) -> Iterator[str]:
+        yield f"ADR {adr.id}: {adr.title} ({adr.status}, {adr.date})"
+        for later in self._adrs.values():
+            for verb, targets in (("Amended", later.amends), ("Superseded", later.supersedes)):
+                if adr.id in targets:
+                    yield f"{verb} by {later.id}: {later.title}"
+        for rule in adr.rules:
+            yield from ("", *self._in_force(rule.id))
+        cases = [case for rule in adr.rules for case in self._cases_of(rule.id)[:1]]
+        yield from ("", "Examples", *islice(self._examples(cases, each=1), _EXAMPLES))
+        yield from ("", "The record as it was written:", "", *adr.body.splitlines())
+
+    def _rule(self, rule: str) -> Iterator[str]:
+        yield from self._in_force(rule)
+        while rule in self._replaced_by:
+            rule = self._replaced_by[rule][0]
+        adr, cases = self._adrs[number_of(rule)], self._cases_of(rule)
+        yield from ("", f"From ADR {adr.id}: {adr.title}", "", "Examples")
+        yield from islice(self._examples(cases, each=3), _EXAMPLES)
+        yield from ("", *_wrapped(f"Cases: {', '.join(cases)}", indent=""))
+        for fault in (fault for fault in self._faults.values() if fault.rule == rule):
+            yield from ("", f"Fault {fault.id}", *_wrapped(fault.symptom))
+
+    def _case(self, case: str) -> Iterator[str]:
+        entry = self._suite.cases[case]
+        yield from _wrapped(f"Case {case} runs on {', '.join(entry['models'])}.", indent="")
+        for rule in entry["rules"]:
+            yield from ("", *self._in_force(rule))
+        yield from ("", "Examples", *self._examples([case], each=3 * _EXAMPLES))
+
+    def _fault(self, fault: KnownFault) -> Iterator[str]:
+        yield from (f"Fault {fault.id}", *_wrapped(fault.symptom), "", *self._in_force(fault.rule))
+        yield from ("", "Inputs that it gets wrong, with the right answers")
+        own = self._cases_of(fault.rule)
+        traces = sorted(fault.traces, key=lambda trace: trace.series.case not in own)
+        for series, _, samples in [trace for trace in traces if not trace.series.context][:3]:
+            groups = self._groups(series.case, series.model)
+            for group in (group for group in groups if group.inputs):
+                yield from (self._example(group, group.inputs[at]) for at, _ in samples[:2])
+
+    def _in_force(self, rule_id: str) -> Iterator[str]:
+        heirs = self._replaced_by.get(rule_id)
+        if heirs:
+            yield f"{rule_id} no longer holds. It was replaced by:"
+            yield from (line for heir in heirs for line in self._in_force(heir))
+            return
+        rule = self._rules[rule_id]
+        yield from (rule_id, *_wrapped(rule.text))
+        for name, text in rule.variants.items():
+            yield from _wrapped(f"Permitted variant {name}: {text}")
+
+    def _cases_of(self, rule: str) -> list[str]:
+        """Those that isolate the rule come first."""
+        cases = {case: entry for case, entry in self._suite.cases.items() if rule in entry["rules"]}
+        return sorted(
+            cases, key=lambda case: (cases[case]["broad"], cases[case]["rules"][0] != rule)
+        )
+
+    def _groups(self, case: str, model: str) -> list[Group]:
+        groups = self._suite.groups(self._suite.models[model])
+        return [group for group in groups if group.case == case]
+
+    def _examples(self, cases: list[str], *, each: int) -> Iterator[str]:
+        for case in cases:
+            for group in self._groups(case, self._suite.cases[case]["models"][0]):
+                if group.context:
+                    yield f"  {quoted(group.context)} with each code point, on {group.model}"
+                yield from (self._example(group, record) for record in group.inputs[:each])
+
+    def _example(self, group: Group, record: Record) -> str:
+        model = self._suite.models[group.model]
+        if group.op == "refuse":
+            return f"  {model.path} is refused"
+        ids = record["ids"][:_IDS_SHOWN]
+        tokens = " ".join(token or "<?>" for token in self._suite.vocabulary(model).spell(ids))
+        answer = f"{tokens} {ids}{' ...' * (ids != record['ids'])}".lstrip()
+        if group.op == "decode":
+            return f"  {answer} decodes to {quoted(record['decoded'])}, on {group.model}"
+        texts = " with ".join(quoted(record[side]) for side in ("text", "pair") if side in record)
+        extras = "".join(f", {key} {record[key][:_IDS_SHOWN]}" for key in group.want)
+        return f"  {texts} gives {answer}{extras}, on {group.model}"
+
+
+def _wrapped(text: str, indent: str = "  ") -> list[str]:
+    return textwrap.wrap(
+        text, _WIDTH, initial_indent=indent, subsequent_indent="  ", break_on_hyphens=False
+    )

@@ -1,0 +1,33 @@
+"""What a suite holds, as rows of a name and a description."""
+
+from tokcert.adapters import registered_adapters
+from tokcert.model import family_of
+from tokcert.reports.wording import counted
+from tokcert.suite import Suite
+
+Rows = list[tuple[str, str]]
+
+
+def overview(suite: Suite) -> Rows:
+    rows = [("Profiles", "")]
+    for profile in suite.manifest["profiles"]:
+        models = [model for model in suite.models.values() if model.profile == profile]
+        if profile == family_of(profile):
+            names = ", ".join(model.name for model in models)
+            description = f"{', '.join(sorted({model.format for model in models}))}: {names}"
+        elif profile.endswith("-robustness"):
+            description = f"{counted(len(models), 'odd or broken file')}, and huge texts"
+        else:
+            description = f"{counted(len(models), 'model')}, mostly tiny"
+        rows.append((f"  {profile}", description))
+    adapters = [(f"  {name}", target) for name, target in sorted(registered_adapters().items())]
+    return [*rows, ("", ""), ("Adapters", ""), *adapters]
+
+
+def cases(suite: Suite) -> Rows:
+    return [(case, ", ".join(entry["rules"])) for case, entry in suite.cases.items()]
+
+
+def rules(suite: Suite) -> Rows:
+    replaced = {old for rule in suite.rules.values() for old in rule.get("replaces", ())}
+    return [(rule, entry["text"]) for rule, entry in suite.rules.items() if rule not in replaced]
