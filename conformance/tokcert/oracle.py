@@ -10,6 +10,12 @@ Record = dict[str, Any]
 """One input with its answers, as the oracle stores it."""
 
 ROBUSTNESS_LENGTH = 100_000
+_REQUIRED_KEYS = {
+    "encode": ("text", "ids"),
+    "decode": ("ids", "decoded"),
+    "refuse": ("text",),
+    "sweep": (),
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,14 @@ class Group:
         if want:
             request["want"] = list(want)
         return request
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Group":
+        group = cls(**stored)
+        keys = {*_REQUIRED_KEYS[group.op], *(group.want if group.op == "encode" else ())}
+        if not all(keys <= record.keys() for record in group.inputs):
+            raise KeyError(keys)
+        return group
 
     def to_json(self) -> dict[str, Any]:
         return {key.name: value for key in fields(self) if (value := getattr(self, key.name))}

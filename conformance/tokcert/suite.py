@@ -68,7 +68,7 @@ class Suite:
     def groups(self, model: Model) -> list[Group]:
         if model.oracle not in self._groups:
             self._groups[model.oracle] = self.read(
-                model.oracle, "oracle", lambda oracle: [Group(**one) for one in oracle["groups"]]
+                model.oracle, "oracle", lambda oracle: list(map(Group.from_json, oracle["groups"]))
             )
         return [group for group in self._groups[model.oracle] if group.model == model.key]
 
@@ -110,10 +110,10 @@ class Suite:
             raise InputError(f"{path}: differs from its digest in {MANIFEST}. {_RESTORE}")
         try:
             return parse(document)
-        except (KeyError, TypeError, IndexError):
+        except (LookupError, TypeError, ValueError):
             # The schema is slow, so it is only asked to explain.
             validate(document, schema, path)
-            raise
+            raise InputError(f"{path}: lacks a part that its format needs. {_RESTORE}") from None
 
     def _matches(self, name: str, content: str | bytes) -> bool:
         return bool(self.manifest["files"].get(name) == sha256(content))

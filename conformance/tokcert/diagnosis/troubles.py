@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.unknown import smallest_rule
+from tokcert.diagnosis.wiring import spoiled_models
 from tokcert.judging.results import Difference, Results
 from tokcert.suite import Suite
 
@@ -29,8 +30,14 @@ def group_troubles(failures: list[Difference], results: Results, suite: Suite) -
     causes = []
     for (kind, is_load, _), members in alike.items():
         explanation = _EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
-        # When a stock model does not load, its cases say nothing about why.
-        has_rule = not is_load or not any(suite.models[f.series.model].is_stock for f in members)
+        # When a stock model hardly answers at all, its cases say nothing about why.
+        spoiled = {
+            model for model in spoiled_models(members, results) if suite.models[model].is_stock
+        }
+        cases = {
+            failure.batch.slot.case for failure in members if failure.batch.slot.model in spoiled
+        }
+        has_rule = not cases or (len(cases) == 1 and not is_load)
         causes.append(
             Cause(
                 smallest_rule(members, results, suite) if has_rule else None, explanation, members

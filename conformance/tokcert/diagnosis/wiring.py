@@ -44,19 +44,26 @@ def find_wiring_mistakes(
     for failure in failures:
         if failure.aspect == "ids" and failure.trouble is None and not failure.batch.needs:
             wrong[failure.batch.slot.model].append(failure)
-    passed: Counter[str] = Counter()
-    for slot, counts in results.counts.items():
-        passed[slot.model] += 0 if slot.feature else counts["passed"]
     explanations: dict[str, str] = {}
-    for model, answers in wrong.items():
-        failed = sum(failure.count for failure in answers)
-        if failed >= _NEARLY_ALL * (failed + passed[model]) and (found := _pattern_of(answers)):
+    for model in spoiled_models([f for answers in wrong.values() for f in answers], results):
+        if found := _pattern_of(wrong[model]):
             explanations.setdefault(suite.models[model].format, found)
     taken = defaultdict(list)
     for failure in failures:
         taken[explanations.get(suite.models[failure.batch.slot.model].format)].append(failure)
     causes = [Cause(None, explanation, taken[explanation]) for explanation in taken if explanation]
     return causes, taken[None]
+
+
+def spoiled_models(failures: list[Difference], results: Results) -> list[str]:
+    """The models on which these failures are nearly all of the checks on plain ids."""
+    failed: Counter[str] = Counter()
+    for failure in failures:
+        failed[failure.batch.slot.model] += 0 if failure.batch.needs else failure.count
+    ran: Counter[str] = Counter()
+    for slot, counts in results.counts.items():
+        ran[slot.model] += 0 if slot.feature else counts["passed"] + counts["failed"]
+    return [model for model, count in failed.items() if count and count >= _NEARLY_ALL * ran[model]]
 
 
 def _pattern_of(failures: list[Difference]) -> str | None:

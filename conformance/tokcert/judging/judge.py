@@ -140,7 +140,7 @@ class Judge:
     def _accept(self, reason: str, example: Difference, count: int) -> None:
         self.results.counts[example.batch.slot]["passed"] += count
         self.results.core_only[reason] += count
-        self.results.core_examples.setdefault(reason, example)
+        self.results.offer_example(reason, example)
 
     def _exact(self, batch: Batch, indexes: Iterable[int]) -> None:
         self.results.exact[Series.of(batch)] += indexes

@@ -95,6 +95,11 @@ class Results:
         self.counts[difference.batch.slot]["failed"] += difference.count
         self.failures.append(difference)
 
+    def offer_example(self, reason: str, example: Difference) -> None:
+        """The shortest is kept."""
+        kept = self.core_examples.get(reason, example)
+        self.core_examples[reason] = min(kept, example, key=lambda one: len(one.text))
+
     def merge(self, later: "Results") -> None:
         for slot, counts in later.counts.items():
             self.counts[slot].update(counts)
@@ -103,5 +108,6 @@ class Results:
         self.failures += later.failures
         self.variants.update(later.variants)
         self.core_only.update(later.core_only)
-        self.core_examples = later.core_examples | self.core_examples
+        for reason, example in later.core_examples.items():
+            self.offer_example(reason, example)
         self.declined |= later.declined
