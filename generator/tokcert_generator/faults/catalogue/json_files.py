@@ -9,9 +9,17 @@ from tokcert_generator.faults.catalogue.json_helpers import reading
 from tokcert_generator.faults.fault import Step, fault
 from tokcert_reference import normal_forms
 from tokcert_reference.errors import ModelError
-from tokcert_reference.formats.json_values import Node
 
-_VOCABULARY = "formats.json_values.Node.vocabulary"
+_MODEL = "formats.json_models.model"
+
+
+def _renumbered(right: Step, renumber: Callable[[dict[str, int]], dict[str, int]]) -> Step:
+    return reading(
+        right,
+        lambda fields: (
+            {"vocab": renumber(fields["vocab"])} if type(fields["vocab"]) is dict else {}
+        ),
+    )
 
 
 def _or_else(right: Step, fallback: Callable[..., Any]) -> Step:
@@ -53,24 +61,24 @@ def escaped_surrogates_not_paired(right: Step) -> Step:
     return lambda data: right(half.sub(lambda match: match[1] or rb"\ufffd", data))
 
 
-@fault("0230.exact-keys", _VOCABULARY)
+@fault("0230.exact-keys", _MODEL)
 def canonically_equal_keys_collide(right: Step) -> Step:
     """Vocabulary entries that are canonically equal share an id, as Swift's `String` keys do. Key
     the vocabulary by bytes or code points."""
     nfc = normal_forms.Composed()
 
-    def vocabulary(self: Node) -> dict[str, int]:
-        keys = {token: token if token.isascii() else nfc.normalize(token) for token in right(self)}
-        last = {key: self.value[token] for token, key in keys.items()}
+    def renumber(vocab: dict[str, int]) -> dict[str, int]:
+        keys = {token: token if token.isascii() else nfc.normalize(token) for token in vocab}
+        last = {key: vocab[token] for token, key in keys.items()}
         return {token: last[key] for token, key in keys.items()}
 
-    return vocabulary
+    return _renumbered(right, renumber)
 
 
-@fault("0230.ids-as-written", _VOCABULARY)
+@fault("0230.ids-as-written", _MODEL)
 def json_ids_by_position(right: Step) -> Step:
     """A token's id is taken from its place in the vocabulary object. Use its value."""
-    return lambda self: {token: id for id, token in enumerate(right(self))}
+    return _renumbered(right, lambda vocab: {token: id for id, token in enumerate(vocab)})
 
 
 @fault("0230.any-layout", "formats.json_values.read_float")

@@ -80,10 +80,11 @@ def precompiled_by_longest_match(right: Step) -> Step:
 
 
 @fault("0222.none", "normalizers.Normalizer.normalize")
-def nfc_without_normalizer(right: Step) -> Step:
-    """Text is put in NFC although the model has no normalizer. Leave it as it is."""
-    nfc = normal_forms.Composed()
-    return lambda self, text: nfc.normalize(text)
+def line_endings_unified(right: Step) -> Step:
+    """CR LF becomes LF although the model has no normalizer, as when text is read in text mode.
+    Leave the text as it is."""
+    return_before_newline = patterns.Pattern("\r(?=\n)")
+    return lambda self, text: return_before_newline.replace(text, "")
 
 
 @fault("0222.nfc", "normal_forms.Composed.normalize")
