@@ -6,6 +6,7 @@ from typing import Any
 
 import regex
 
+from tokcert.model import family_of
 from tokcert.reports.certificate import Report
 from tokcert.stored import restore_text
 
@@ -51,13 +52,42 @@ def title(report: Report) -> str:
 
 
 def totals(report: Report) -> str:
-    summary = report["summary"]
-    always = ("passed", "failed")
+    return tally(report["summary"])
+
+
+def tally(counts: dict[str, int]) -> str:
     return ", ".join(
-        f"{count:,} {outcome.replace('_', ' ')}"
-        for outcome, count in summary.items()
-        if count or outcome in always
+        f"{counts[outcome]:,} {outcome.replace('_', ' ')}"
+        for outcome in ("passed", "failed", "unsupported", "known", "not_run")
+        if counts[outcome] or outcome in ("passed", "failed")
     )
+
+
+def conditions(report: Report) -> str:
+    """What a verdict depends on, beside the implementation."""
+    suite = report["suite"]
+    suite_name = f"suite {suite['version']} ({suite['digest'][:8]})"
+    return visible(f"level {report['level']}, sweep {report['sweep']}, {suite_name}")
+
+
+def claimed(report: Report) -> dict[str, str]:
+    return {name: one for name, one in report["profiles"].items() if one != "not claimed"}
+
+
+def unclaimed(report: Report) -> list[str]:
+    """Without their `-options` and `-robustness`."""
+    names = (name for name, one in report["profiles"].items() if one == "not claimed")
+    return [name for name in names if name == family_of(name)]
+
+
+def finding_profiles(finding: dict[str, Any]) -> str:
+    """The stock ones, unless only options or robustness fail."""
+    stock = [name for name in finding["profiles"] if name == family_of(name)]
+    return visible(", ".join(stock or finding["profiles"]))
+
+
+def finding_name(finding: dict[str, Any]) -> str:
+    return visible(", ".join(finding["rules"]) or finding["explanation"].partition(". ")[0])
 
 
 def extent(finding: dict[str, Any]) -> str:
@@ -73,26 +103,36 @@ def extent(finding: dict[str, Any]) -> str:
     return f"{cases}, {counted(categories.total(), 'swept code point')} ({kinds})"
 
 
+def code_point_span(first: int, last: int) -> str:
+    return "..".join(f"U+{end:04X}" for end in dict.fromkeys([first, last]))
+
+
 def code_point_range(span: dict[str, Any]) -> str:
-    ends = "..".join(f"U+{end:04X}" for end in dict.fromkeys([span["first"], span["last"]]))
+    ends = code_point_span(span["first"], span["last"])
     age = f"Unicode {span['age']}" if span["age"] else "unassigned"
     return f"{ends} ({span['category']}, {age})"
+
+
+def example_model(example: dict[str, Any]) -> str:
+    has_special_tokens: bool = example["add_special_tokens"] and example["aspect"] != "load"
+    model = visible(f"{example['model']} ({example['format']})")
+    return model + ", with special tokens" * has_special_tokens
+
+
+def example_input(example: dict[str, Any]) -> str:
+    if example["aspect"] == "decoded":
+        return f"decode {_sequence(example['ids'], example['tokens'], 0)}"
+    return " paired with ".join(
+        quoted(text) for text in (example["text"], example["pair"]) if text is not None
+    )
 
 
 def example_rows(example: dict[str, Any]) -> list[tuple[str, str]]:
     """The input, the expected answer and the actual one, each with its label."""
     aspect, expected, actual = example["aspect"], example["expected"], example["actual"]
-    place = visible(f"on {example['model']} ({example['format']})")
     if aspect == "load":
-        return [("model", place.removeprefix("on ")), ("actual", visible(example["trouble"]))]
-    subject = quoted(example["text"])
-    if example["pair"] is not None:
-        subject += f" paired with {quoted(example['pair'])}"
-    if aspect == "decoded":
-        subject = f"decode {_sequence(example['ids'], example['tokens'], 0)}"
-    elif example["add_special_tokens"]:
-        place += ", with special tokens"
-    start = _first_difference(expected, actual)
+        return [("model", example_model(example)), ("actual", visible(example["trouble"]))]
+    start = _first_shown(expected, actual)
 
     def answer(value: Any, tokens: list[str | None] | None) -> str:
         if isinstance(value, str):
@@ -102,7 +142,7 @@ def example_rows(example: dict[str, Any]) -> list[tuple[str, str]]:
         )
 
     return [
-        ("input", f"{subject}   {place}"),
+        ("input", f"{example_input(example)}   on {example_model(example)}"),
         (
             "expected",
             "a refusal of the file"
@@ -158,22 +198,29 @@ def remarks(report: Report) -> list[str]:
     return [visible(line) for line in (*lines, *report["notes"], *interrupted)]
 
 
-def _first_difference(expected: Any, actual: Any) -> int:
+def first_difference(expected: Any, actual: Any) -> int:
+    pairs = enumerate(zip(expected, actual, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(expected), len(actual)))
+
+
+def _first_shown(expected: Any, actual: Any) -> int:
     """Where to start showing two answers, so that a long one shows the part that differs."""
     if expected is None or actual is None:
         return 0
-    pairs = enumerate(zip(expected, actual, strict=False))
-    first = next((at for at, (a, b) in pairs if a != b), min(len(expected), len(actual)))
+    first = first_difference(expected, actual)
     room = _LONGEST_TEXT if isinstance(expected, str) else _LONGEST_ANSWER
     return first - _CONTEXT if first > room - _CONTEXT else 0
+
+
+def spelled_token(token: str | None) -> str:
+    return visible(token or "<?>").replace(" ", "\\u0020")
 
 
 def _sequence(values: list[Any], tokens: list[str | None] | None, start: int) -> str:
     stop = start + _LONGEST_ANSWER
     listed = visible(json.dumps(values[start:stop], ensure_ascii=False))
     if tokens:
-        spelled = (visible(token or "<?>").replace(" ", "\\u0020") for token in tokens[start:stop])
-        listed = f"{' '.join(spelled)}   {listed}"
+        listed = f"{' '.join(map(spelled_token, tokens[start:stop]))}   {listed}"
     if start or len(values) > stop:
         return f"{'... ' * bool(start)}{listed}   (from {start:,} of {len(values):,})"
     return listed

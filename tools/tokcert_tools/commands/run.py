@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tokcert.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
 from tokcert_tools.commands.oracle_choice import choose_oracles
@@ -29,33 +30,67 @@ def run(
     oracles: options.Oracles = None,
     model: options.ModelSource = None,
     lowercase: options.Lowercase = None,
+    known_failures: Annotated[
+        Path | None, typer.Option(metavar="F", help="Pass if only these failures occur.")
+    ] = None,
+    update_known_failures: Annotated[
+        bool, typer.Option("--update-known-failures", help="Write this run's failures to it.")
+    ] = False,
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the certificate.")] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="F", help="Write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="F", help="Write Markdown.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="F", help="Write a web page.")] = None,
 ) -> None:
     """Certify a tokenizer."""
     from functools import partial
 
-    from tokcert.files import write_atomically
     from tokcert.judging.plan import Selection
     from tokcert.judging.run import run_checks
     from tokcert.judging.verdicts import exit_code
-    from tokcert.reports.certificate import report_json, report_on
+    from tokcert.reports.certificate import report_on
+    from tokcert.reports.outputs import files_named_by, refuse_bad_outputs, write_outputs
     from tokcert.reports.terminal import print_report
-    from tokcert.suite import Suite
+    from tokcert.suite import MANIFEST, Suite
     from tokcert.wire.process import Process
     from tokcert.wire.session import Limits
 
     choice = options.choose_adapter(context, adapter, python)
+    if update_known_failures and (fail_fast or not known_failures):
+        raise InputError("--update-known-failures needs --known-failures F, and no --fail-fast.")
+    flags = {"--json": json, "--junit": junit, "--markdown": markdown, "--html": html}
+    outputs = {flag: path for flag, path in flags.items() if path}
+    written, read = dict(outputs), [*files_named_by(choice.command), model]
+    if known_failures and update_known_failures:
+        written["--known-failures"] = known_failures
+    elif known_failures:
+        read.append(str(known_failures))
+    refuse_bad_outputs(written, filter(None, read))
     folder, source = choose_oracles(oracles, model, lowercase, sweep.value)
+    suite = Suite(folder)
+    suite_files = [MANIFEST, *suite.manifest["files"]]
+    refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
+    gate = None
+    if known_failures:
+        from tokcert.known.gate import Gate
+
+        gate = Gate(known_failures, suite, level.value, is_update=update_known_failures)
     outcome = run_checks(
         partial(Process, choice.command),
-        Suite(folder),
+        suite,
         Selection(level.value, sweep.value, profile or (), select or ()),
         limits=Limits(timeout, load_timeout),
         jobs=jobs,
-        stops_at=lambda failure: fail_fast,
+        stops_at=lambda failure: fail_fast and not (gate and gate.covers(failure)),
     )
-    report = report_on(outcome, [*source, *choice.arguments])
-    print_report(report)
-    if json:
-        write_atomically(json, report_json(report))
-    raise typer.Exit(exit_code(report))
+    try:
+        if news := gate and gate.apply(outcome):
+            options.say(news)
+        report = report_on(outcome, [*source, *choice.arguments])
+    except KeyboardInterrupt:
+        outcome.interrupted = True
+        report = report_on(outcome, [*source, *choice.arguments])
+    try:
+        print_report(report)
+    finally:
+        write_outputs(report, outputs)
+    raise typer.Exit(exit_code(report, gave_known_failures=gate is not None))

@@ -1,0 +1,124 @@
+"""Reading a file of known failures, and finding the entry that a failure falls under."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tokcert.errors import InputError
+from tokcert.files import parse_toml, read_text
+from tokcert.judging.results import Difference
+from tokcert.known.pins import Pin, Scope, read_pin, read_scope, scope_of
+from tokcert.schemas import suggestion, validate
+from tokcert.suite import Suite
+from tokcert.sweep import CODE_POINTS
+
+_RANGE = re.compile(r"(?i)\s*U\+([0-9A-F]{1,6})(?:\s*\.\.\s*U\+([0-9A-F]{1,6}))?\s*")
+
+Span = tuple[int, int]
+"""The first code point and the last."""
+
+
+@dataclass(eq=False)
+class Entry:
+    reason: str
+    case: str | None = None
+    rule: str | None = None
+    """A label. Diagnosis varies with what is run, so it never decides what an entry covers."""
+    spans: list[Span] = field(default_factory=list)
+    """In order, and apart."""
+    pins: dict[Scope, Pin] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.case or f"{self.rule} from U+{self.spans[0][0]:04X}"
+
+    def has_in_range(self, failure: Difference) -> bool:
+        at = bisect_right(self.spans, (failure.index, CODE_POINTS))
+        return failure.is_swept and at > 0 and failure.index <= self.spans[at - 1][1]
+
+
+class Coverage:
+    """An entry covers failures only in the scopes that it pins. A range comes before a case."""
+
+    def __init__(self, entries: Iterable[Entry], suite: Suite) -> None:
+        self._suite = suite
+        self._by_scope: dict[Scope, list[Entry]] = defaultdict(list)
+        for entry in sorted(entries, key=lambda entry: entry.case is not None):
+            for scope in entry.pins:
+                self._by_scope[scope].append(entry)
+
+    def entry_for(self, failure: Difference) -> Entry | None:
+        entries = self._by_scope.get(scope_of(failure.batch, self._suite), ())
+        return next((entry for entry in entries if entry.case or entry.has_in_range(failure)), None)
+
+    def sort(self, failures: Iterable[Difference]) -> dict[tuple[Entry, Scope], list[Difference]]:
+        covered = defaultdict(list)
+        for failure in failures:
+            if entry := self.entry_for(failure):
+                covered[entry, scope_of(failure.batch, self._suite)].append(failure)
+        return covered
+
+
+@dataclass(frozen=True)
+class KnownFailures:
+    path: Path
+    text: str
+    entries: list[Entry]
+
+
+def read_known_failures(path: Path, suite: Suite, level: str) -> KnownFailures:
+    if not path.exists():
+        raise InputError(f"{path}: does not exist. --update-known-failures writes it.")
+    return parse_known_failures(read_text(path), path, suite, level)
+
+
+def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> KnownFailures:
+    document = parse_toml(text, path)
+    validate(document, "known-failures", path)
+    if document["level"] != level:
+        raise InputError(
+            f"{path}: holds the failures at level {document['level']}, and this run is at "
+            f"{level}. Run at {document['level']}, or keep a file for each level."
+        )
+    tables = enumerate(document.get("failure", ()))
+    entries = [_entry(table, f"{path}: failure[{at}]", suite) for at, table in tables]
+    return KnownFailures(path, text, entries)
+
+
+def _entry(table: dict[str, Any], place: str, suite: Suite) -> Entry:
+    if table.keys() - {"reason", "pins"} not in ({"case"}, {"rule", "code_points"}):
+        raise InputError(f"{place}: give either `case`, or both `rule` and `code_points`.")
+    if not table["reason"].strip():
+        raise InputError(f"{place}: has an empty reason. Say why this failure may stay.")
+    case, rule = table.get("case"), table.get("rule")
+    if rule and rule not in suite.rules and not suite.manifest.get("partial"):
+        hint = suggestion(rule, suite.rules) or " Copy the id from the finding."
+        raise InputError(f"{place}: no rule is named {rule!r}.{hint}")
+    spans = _merged(_span(spelled, place) for spelled in table.get("code_points", ()))
+    pins = {read_scope(key, case): read_pin(pin) for key, pin in table.get("pins", {}).items()}
+    return Entry(table["reason"], case, rule, spans, pins)
+
+
+def _span(spelled: str, place: str) -> Span:
+    if match := _RANGE.fullmatch(spelled):
+        first, last = int(match[1], 16), int(match[2] or match[1], 16)
+        if first <= last < CODE_POINTS:
+            return first, last
+    raise InputError(
+        f"{place}: {spelled[:40]!r} is not a range of code points. Write U+0378, or "
+        "U+0378..U+0379, rising and up to U+10FFFF."
+    )
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for first, last in sorted(spans):
+        if merged and first <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
+        else:
+            merged.append((first, last))
+    return merged

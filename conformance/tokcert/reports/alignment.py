@@ -1,0 +1,79 @@
+"""An example's two answers, lined up so that what differs stands in one column."""
+
+import json
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from tokcert.reports import wording
+
+_BEFORE, _TOKENS_SHOWN = 2, 14
+_CHARACTERS_BEFORE, _CHARACTERS_SHOWN = 16, 80
+_LONGEST_TOKEN = 32
+
+
+class Chip(NamedTuple):
+    label: str
+    detail: str
+
+
+class Column(NamedTuple):
+    is_same: bool
+    expected: list[Chip]
+    actual: list[Chip]
+
+
+class Alignment(NamedTuple):
+    columns: list[Column]
+    skipped: int
+    """How many agree before the first column."""
+    has_more: bool
+
+
+def align(example: dict[str, Any]) -> Alignment | None:
+    """The part around the first difference. None unless there are two answers."""
+    expected, actual = example["expected"], example["actual"]
+    if expected is None or actual is None:
+        return None
+    is_text = isinstance(expected, str)
+    before, room = (_CHARACTERS_BEFORE, _CHARACTERS_SHOWN) if is_text else (_BEFORE, _TOKENS_SHOWN)
+    start = wording.first_difference(expected, actual) - before
+    start = start if start > 1 else 0
+    # The match looks further than is shown, so that the cut itself is not taken for a difference.
+    sides = [list(map(repr, side[start : start + 8 * room])) for side in (expected, actual)]
+    if example["aspect"] in ("ids", "decoded", "tokens"):
+        spans = SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes()
+        pairs = [(range(a, b), range(c, d)) for _, a, b, c, d in spans]
+    else:
+        every = range(max(map(len, sides)))
+        pairs = [
+            (range(len(sides[0]))[at : at + 1], range(len(sides[1]))[at : at + 1]) for at in every
+        ]
+    columns, left = [], room
+    for above, below in pairs:
+        if left > 0:
+            is_same = sides[0][above.start : above.stop] == sides[1][below.start : below.stop]
+            chips = (
+                _chips(example, side, range(start + span.start, start + span.stop)[:left])
+                for side, span in (("expected", above), ("actual", below))
+            )
+            columns.append(Column(is_same, *chips))
+        left -= max(len(above), len(below))
+    return Alignment(columns, start, left < 0)
+
+
+def _chips(example: dict[str, Any], side: str, positions: range) -> list[Chip]:
+    answer = example[side]
+    if isinstance(answer, str):
+        text = answer[positions.start : positions.stop]
+        return [Chip(wording.quoted(text)[1:-1], "")] if text else []
+    if example["aspect"] == "ids":
+        return [Chip(_token(example[f"{side}_tokens"][at]), str(answer[at])) for at in positions]
+    if example["aspect"] == "tokens":
+        return [Chip(_token(answer[at]), "") for at in positions]
+    tokens = dict(enumerate(example["tokens"][: positions.stop]))
+    return [Chip(json.dumps(answer[at]), _token(tokens.get(at))) for at in positions]
+
+
+def _token(token: str | None) -> str:
+    is_long = token and len(token) > _LONGEST_TOKEN
+    return wording.spelled_token(token and token[:_LONGEST_TOKEN]) + "…" * bool(is_long)

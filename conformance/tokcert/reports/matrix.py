@@ -1,0 +1,52 @@
+"""Many reports side by side, as a Markdown table."""
+
+from collections.abc import Sequence
+
+from tokcert.model import family_of
+from tokcert.reports import wording
+from tokcert.reports.certificate import Report
+from tokcert.reports.markdown import code, table
+
+_NOTHING = "–"
+
+
+def matrix(reports: Sequence[Report]) -> str:
+    """A row for each report, and a column for each stock profile that any of them claims."""
+    claimed = {profile for report in reports for profile in wording.claimed(report)}
+    names = dict.fromkeys(profile for report in reports for profile in report["profiles"])
+    stock = [name for name in names if name in claimed and name == family_of(name)]
+    conditions = [wording.conditions(report) for report in reports]
+    is_mixed = len(set(conditions)) > 1
+    header = ["Implementation", *map(code, stock), "Options", "Robustness", "Features"]
+    rows = [
+        [code(wording.title(report)), *(_verdict(report, name) for name in stock), *_shares(report)]
+        + [code(condition)] * is_mixed
+        for report, condition in zip(reports, conditions, strict=True)
+    ]
+    legend = (
+        "In brackets: the number of findings. Options, robustness and features: "
+        f"verdicts certified, of those claimed. {_NOTHING} is not claimed."
+    )
+    legend += "" if is_mixed else f" All at {code(conditions[0])}."
+    return f"{table(header + ['Run at'] * is_mixed, rows)}\n\n{legend}\n"
+
+
+def _verdict(report: Report, profile: str) -> str:
+    verdict = wording.claimed(report).get(profile, _NOTHING)
+    if verdict == "failed":
+        return f"failed ({sum(profile in finding['profiles'] for finding in report['findings'])})"
+    return "**certified**" if verdict == "certified" else verdict
+
+
+def _shares(report: Report) -> list[str]:
+    verdicts = report["profiles"].items()
+    return [
+        _share([verdict for name, verdict in verdicts if name.endswith("-options")]),
+        _share([verdict for name, verdict in verdicts if name.endswith("-robustness")]),
+        _share([verdict for row in report["features"].values() for verdict in row.values()]),
+    ]
+
+
+def _share(verdicts: list[str]) -> str:
+    claimed = len(verdicts) - verdicts.count("not claimed")
+    return f"{verdicts.count('certified')}/{claimed}" if claimed else _NOTHING

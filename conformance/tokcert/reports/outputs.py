@@ -1,0 +1,75 @@
+"""The files that a run writes. A bad path is refused before the run, not after it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from tokcert.errors import InputError
+from tokcert.files import write_atomically
+from tokcert.reports.certificate import Report, report_json
+from tokcert.reports.html import report_html
+from tokcert.reports.junit import report_junit
+from tokcert.reports.markdown import report_markdown
+
+_VIEWS = {
+    "--json": report_json,
+    "--junit": report_junit,
+    "--markdown": report_markdown,
+    "--html": report_html,
+}
+
+
+def files_named_by(command: Iterable[str]) -> list[str]:
+    """Any word may be the adapter's source, alone or as in `adapter.py:Class`."""
+    return [name for word in command for name in (word, word.rpartition(":")[0])]
+
+
+def refuse_bad_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path | str]) -> None:
+    """`outputs` is by flag. None may be another, or one of the files that the run reads."""
+    files = filter(os.path.isfile, inputs)
+    taken = {os.path.realpath(path): "a file that this run reads" for path in files}
+    for flag, path in outputs.items():
+        real = os.path.realpath(path)
+        try:
+            obstacle = _obstacle(path)
+            is_device = path.exists() and not path.is_file()
+        except OSError as error:
+            obstacle, is_device = f"cannot be written: {error.strerror}", False
+        if not obstacle and real in taken and not is_device:
+            obstacle = f"is also {taken[real]}"
+        if obstacle:
+            raise InputError(f"{flag} {path}: {obstacle}. Give another path.")
+        taken[real] = f"given to {flag}"
+    for flag, path in outputs.items():
+        for parent in (one for one in Path(os.path.realpath(path)).parents if str(one) in taken):
+            raise InputError(f"{flag} {path}: {parent} is {taken[str(parent)]}. Give another path.")
+
+
+def _obstacle(path: Path) -> str | None:
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    else:
+        if path.is_dir():
+            return "is a folder"
+        if not os.access(path, os.W_OK):
+            return "is read-only"
+        if not path.is_file():
+            return None
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not folder.is_dir():
+        return f"cannot be written: {folder} is not a folder"
+    return None if os.access(folder, os.W_OK) else f"cannot be written: {folder} is read-only"
+
+
+def write_outputs(report: Report, outputs: Mapping[str, Path]) -> None:
+    """One that cannot be written does not cost the others."""
+    errors = []
+    for flag, path in outputs.items():
+        try:
+            write_atomically(path, _VIEWS[flag](report))
+        except InputError as error:
+            errors.append(str(error))
+    if errors:
+        raise InputError("\n".join(errors))
