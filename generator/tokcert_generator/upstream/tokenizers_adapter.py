@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 # The runner decides how many cores are used.
@@ -12,11 +13,13 @@ import tokenizers
 
 # From 1.0 on, a tokenizer is compiled from its file, and cannot be put together from parts.
 IS_COMPILED = hasattr(tokenizers.Tokenizer, "compile")
-FEATURES = ["added_tokens", "special_tokens", "decode"]
-FEATURES_BEFORE_1_0 = [
-    *("tokens", "type_ids", "attention_mask", "offsets"),
-    *("pairs", "normalize", "pre_tokenize"),
-]
+FEATURES = ["added_tokens", "special_tokens", "decode", "type_ids", "attention_mask", "pairs"]
+FEATURES_BEFORE_1_0 = ["tokens", "offsets", "normalize", "pre_tokenize"]
+# How 1.0 says that it no longer offers a way of combining components.
+NOT_OFFERED = (
+    *("not supported: template", "needs a BPE model"),
+    *("has no byte fallback token", "does not support a `Metaspace`"),
+)
 
 
 class TokenizersAdapter:
@@ -31,8 +34,7 @@ class TokenizersAdapter:
 
     def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
         if format == "tokenizer_json":
-            loaded = tokenizers.Tokenizer.from_file(path)
-            self.tokenizer = loaded.compile() if IS_COMPILED else loaded
+            self.tokenizer = (_compiled if IS_COMPILED else tokenizers.Tokenizer.from_file)(path)
             return
         self.tokenizer = _BUILDERS[format](path, options)
         self.tokenizer.add_tokens([_added_token(**entry) for entry in options["added_tokens"]])
@@ -46,7 +48,9 @@ class TokenizersAdapter:
         want: list[str] | None = None,
     ) -> dict[str, Any]:
         tokenizer = self.tokenizer
-        inputs = [(text,) for text in texts] if pairs is None else zip(texts, pairs)  # noqa: B905
+        inputs: Iterable[tuple[Any, ...]] = zip(texts) if pairs is None else zip(texts, pairs)  # noqa: B905
+        if IS_COMPILED and pairs is not None:
+            inputs = zip(inputs)  # From 1.0 on, a pair is one argument.
         # A batch call is quicker, but has no offsets, and pads to the batch's longest text.
         if want or pairs or not hasattr(tokenizer, "encode_batch_fast") or tokenizer.padding:
             results = [
@@ -75,6 +79,15 @@ class TokenizersAdapter:
         if splitter is None:
             return [[text] if text else [] for text in normalized]
         return [[piece for piece, _ in splitter.pre_tokenize_str(text)] for text in normalized]
+
+
+def _compiled(path: str) -> Any:
+    try:
+        return tokenizers.Tokenizer.from_file(path).compile()
+    except ValueError as error:
+        if any(sign in str(error) for sign in NOT_OFFERED):
+            raise NotImplementedError(str(error)) from None
+        raise
 
 
 def _word_piece(path: str, options: dict[str, Any]) -> Any:
