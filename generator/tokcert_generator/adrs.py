@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tokcert.data import bundled
 from tokcert.errors import InputError
 from tokcert.files import parse_toml, read_text
 from tokcert.schemas import suggestion, validate
@@ -49,6 +50,17 @@ def read_adrs(folder: Path) -> list[Adr]:
             raise InputError(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. Renumber one.")
         adrs[adr.id] = adr
     return list(adrs.values())
+
+
+def with_bundled(adrs: Sequence[Adr], folder: Path) -> list[Adr]:
+    """A team's ADRs, after the bundled ones that they may cite. Numbers may be in both."""
+    shipped = bundled("spec") / "adr"
+    if folder.resolve() == shipped.resolve():
+        return list(adrs)
+    own = {rule.id for adr in adrs for rule in adr.rules}
+    # Where the team keeps a copy of an ADR, its copy counts.
+    others = [adr for adr in read_adrs(shipped) if own.isdisjoint(rule.id for rule in adr.rules)]
+    return [*others, *adrs]
 
 
 def is_adr_name(name: str) -> bool:

@@ -1,8 +1,7 @@
 """What `core` accepts beside upstream's answer, as the reference gives it under each reading."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ from tokcert_generator.readings import RIVALS, Reading, readings
 from tokcert_generator.reloading import Reloader
 from tokcert_generator.steps import swapped
 from tokcert_reference import ranges
-from tokcert_reference.ranges import Ranges
 
 _PROBES = 64
 
@@ -28,11 +26,13 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
         for record in group.inputs
         if group.op == "encode" and group.source == "upstream"
     ]
+    spellings = [set(record["text"] + record.get("pair", "")) for _, record in inputs]
+    alphabet = set[str]().union(*spellings)
     reloader = Reloader(model, folder)
     plain = reloader.load({})
     for reading in readings(model):
-        holds_one = _finder(reading.affects).search
-        concerned = [(g, r) for g, r in inputs if holds_one(r["text"] + r.get("pair", ""))]
+        affected = {one for one in alphabet if ranges.contains(reading.affects, ord(one))}
+        concerned = list(compress(inputs, map(affected.intersection, spellings)))
         with swapped(reading.swaps):
             reference = reloader.load(reading.swaps) if concerned else plain
             answers = [answers_of(reference, group, [record])[0] for group, record in concerned]
@@ -47,13 +47,8 @@ def _gives(record: Record, answer: Record) -> bool:
     return answer.items() <= record.items()
 
 
-@cache
-def _finder(members: Ranges) -> re.Pattern[str]:
-    return re.compile(ranges.regex(members))
-
-
 def core_layers(
-    context: str, runs: list[sweep.Run], model: Model, folder: Path
+    context: str, runs: list[sweep.Run], model: Model, folder: Path, only: Sequence[int] | None
 ) -> list[dict[str, Any]]:
     """A sweep's accepted answers. A code point with several has each in another layer."""
     expected, reloader = sweep.Runs(runs), Reloader(model, folder)
@@ -62,7 +57,10 @@ def core_layers(
         if reading.rule == RIVALS:
             # Rivalry takes two pieces, not one code point.
             continue
-        points = [p for p in ranges.code_points(reading.affects) if p not in sweep.SURROGATES]
+        if only is None:
+            points = [p for p in ranges.code_points(reading.affects) if p not in sweep.SURROGATES]
+        else:
+            points = [point for point in only if ranges.contains(reading.affects, point)]
         with swapped(reading.swaps):
             reference = reloader.load(reading.swaps)
             # Most future categories answer as an earlier one did, which a sample shows.

@@ -1,12 +1,13 @@
 """Inputs made from a model: its vocabulary, its added tokens, and seeded mixes."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from tokcert.vocabulary import Vocabulary
-from tokcert_generator.loaded import Loaded
+from tokcert_generator.loaded import Loaded, Refusal
 
 # Characters that ports get wrong, by class. Unicode has not reclassified any since 8.0.
 CHARACTER_CLASSES = (
@@ -93,7 +94,9 @@ def _vocabulary_texts(
     ]
     chosen = list(dict.fromkeys(chosen))[:count]
     # After another token, an entry shows its leading space, or joins the word that it continues.
-    anchor = upstream.ids(["a"])[0]
+    anchor = ids[:1]
+    with suppress(Refusal):  # A model with no unknown token may have no answer for it.
+        anchor = upstream.ids(["a"])[0]
     alone = upstream.decode([[one] for one in chosen])
     anchored = upstream.decode([[*anchor, one] for one in chosen])
     return [

@@ -69,6 +69,7 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
         },
         "models": {key: model.to_json() for key, model in plan.models.items() if key in used},
         "files": dict(sorted(digests.items())),
+        **({"edges_only": True} if plan.edges_only else {}),
     }
 
 

@@ -16,7 +16,7 @@ from tokcert_generator.faults.recording import faults_document
 from tokcert_generator.faults.trial import try_faults
 from tokcert_generator.plan import Plan
 from tokcert_generator.record import Recorder
-from tokcert_generator.sweeps import SweepJob, earlier_file, record_sweep
+from tokcert_generator.sweeps import SweepJob, earlier_file, record_sweep, refusal_of
 from tokcert_generator.unicode_file import unicode_document
 from tokcert_generator.workers import run_jobs
 
@@ -34,13 +34,20 @@ def generate(plan: Plan, folder: Path, *, reuse: Collection[str] = ()) -> None:
 
     for path, content in plan.files.items():
         write(path, content)
+    unicode = unicode_document()
     groups = _record_cases(plan, folder)
-    groups = _record_sweeps(plan, groups, folder, digests, Suite() if "sweeps" in reuse else None)
+    if plan.is_lenient:
+        groups = [group for group in groups if _is_answered(plan, group, folder, unicode["edges"])]
+    old, only = (
+        Suite() if "sweeps" in reuse else None,
+        unicode["edges"] if plan.edges_only else None,
+    )
+    groups = _record_sweeps(plan, groups, folder, digests, old, only)
     for name in {group.answers for group in groups if group.answers}:
         digests[name] = sha256((folder / name).read_bytes())
     for name, document in oracle_documents(plan, groups, digests).items():
         write(name, document)
-    write(UNICODE, stamp("unicode") | unicode_document())
+    write(UNICODE, stamp("unicode") | unicode)
     write_atomically(folder / MANIFEST, dump(manifest_document(plan, groups, digests)))
     if plan.has_faults:
         # The faults are tried on the oracles just written.
@@ -56,7 +63,7 @@ def _faults(folder: Path, reuse: Collection[str]) -> bytes | dict[str, Any]:
 
 def _record_cases(plan: Plan, folder: Path) -> list[Group]:
     recorders = [
-        Recorder(plan.models[key], cases, folder, plan.variants.get(key, {}))
+        Recorder(plan.models[key], cases, folder, plan.variants.get(key, {}), plan.is_lenient)
         for key, cases in plan.cases.items()
     ]
     recordings = run_jobs("Recording models", Recorder.record, recorders)
@@ -67,13 +74,27 @@ def _record_cases(plan: Plan, folder: Path) -> list[Group]:
     return [group for recording in recordings for group in recording.groups]
 
 
+def _is_answered(plan: Plan, group: Group, folder: Path, edges: list[int]) -> bool:
+    """A model with no unknown token cannot be swept."""
+    job = SweepJob(group, plan.models[group.model], folder, None, edges)
+    if refusal := group.op == "sweep" and refusal_of(job):
+        note = f"Upstream refuses some characters on {group.model} ({refusal}), so it is not swept."
+        plan.notes += [note] * (note not in plan.notes)
+    return not refusal
+
+
 def _record_sweeps(
-    plan: Plan, groups: list[Group], folder: Path, digests: dict[str, str], old: Suite | None
+    plan: Plan,
+    groups: list[Group],
+    folder: Path,
+    digests: dict[str, str],
+    old: Suite | None,
+    only: list[int] | None,
 ) -> list[Group]:
     jobs = []
     for group in (group for group in groups if group.op == "sweep"):
         model = plan.models[group.model]
         earlier = earlier_file(group, model, digests, old) if old else None
-        jobs.append(SweepJob(group, model, folder, earlier))
+        jobs.append(SweepJob(group, model, folder, earlier, only))
     recorded = iter(run_jobs("Recording sweeps", record_sweep, jobs))
     return [next(recorded) if group.op == "sweep" else group for group in groups]

@@ -1,13 +1,13 @@
 """What to generate: the rules, the built models, and which case runs on which."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tokcert.data import bundled
 from tokcert.errors import InputError
 from tokcert.model import Model
-from tokcert_generator.adrs import Adr, citation_problem, read_adrs
+from tokcert_generator.adrs import Adr, citation_problem, read_adrs, with_bundled
 from tokcert_generator.cases import Case, read_cases
 from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.models.build import build_model
@@ -33,18 +33,31 @@ class Plan:
     """Cases were left out, so these oracles certify nothing."""
     has_faults: bool = False
     """The catalogue is about tokcert's own rules, so only its own spec records faults."""
+    edges_only: bool = False
+    """Sweeps are recorded at their edges alone, which is all that a default run asks for."""
+    is_lenient: bool = False
+    """The cases were written for other models, so what upstream cannot answer is left out."""
     notes: list[str] = field(default_factory=list)
     """What every report from these oracles has to say."""
 
 
-def plan_spec(spec: Path, *, select: Sequence[str] = (), sweeps: bool = True) -> Plan:
+def plan_spec(
+    spec: Path,
+    *,
+    select: Sequence[str] = (),
+    sweeps: bool = True,
+    more_models: Mapping[str, Declaration] | None = None,
+    more_stock: Sequence[Path] = (),
+) -> Plan:
+    """`more_models` are declared outside the spec, and have their files in `more_stock`."""
     cases = [case for case in read_cases(spec, select) if sweeps or not case.sweep]
     if not cases:
         raise InputError(f"{spec / 'cases'}: has no case to generate. Check --spec and --select.")
-    adrs = read_adrs(spec / "adr")
-    declarations = read_declarations(spec)
+    own_adrs = read_adrs(spec / "adr") if (spec / "adr").exists() else []
+    adrs = with_bundled(own_adrs, spec / "adr")
+    declarations = read_declarations(spec) | dict(more_models or {})
     plan = Plan(adrs, {}, {}, {}, is_partial=bool(select) or not sweeps)
-    plan.has_faults = not plan.is_partial and _is_own_spec(adrs)
+    plan.has_faults = not plan.is_partial and _is_own_spec(own_adrs)
     for case in cases:
         for problem in filter(None, (citation_problem(rule, adrs) for rule in case.rules)):
             raise case.error(problem)
@@ -54,7 +67,8 @@ def plan_spec(spec: Path, *, select: Sequence[str] = (), sweeps: bool = True) ->
     for key in plan.cases:
         declaration = declarations[key]
         for needed in {key, *declaration.twins} - plan.models.keys():
-            stock = [spec, bundled("oracles") / "models"]
+            is_outside = needed in (more_models or {})
+            stock = more_stock if is_outside else [spec, bundled("oracles") / "models"]
             plan.models[needed], files = build_model(declarations[needed], stock)
             plan.files |= files
         plan.variants[key] = _variants(declaration, plan)

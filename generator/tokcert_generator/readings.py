@@ -13,6 +13,7 @@ from tokcert_reference.ranges import Ranges
 from tokcert_reference.unicode import VERSIONS, Database, database
 
 UNICODE_TABLES = "0210.unicode-tables"
+CJK_RANGE = "0210.cjk-range"
 RIVALS = "0210.rival-user-defined"
 _NEVER_ASSIGNED = ranges.union(
     NONCHARACTERS, [(0x40000, 0xDFFFF)], ranges.of([0x0378, 0xFFFE, 0x1FAE9])
@@ -34,7 +35,7 @@ def readings(model: Model) -> list[Reading]:
     found = []
     if "BertNormalizer" in model.components:
         unpadded = intended.UNPADDED_IDEOGRAPHS
-        found.append(Reading("0210.cjk-range", intended.PAD_ALL_IDEOGRAPHS, unpadded))
+        found.append(Reading(CJK_RANGE, intended.PAD_ALL_IDEOGRAPHS, unpadded))
     if "Precompiled" in model.components and model.format == "tokenizer_json":
         found.append(Reading("0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain()))
     if "Unigram" in model.components and model.format == "sentencepiece":

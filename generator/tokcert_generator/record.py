@@ -38,18 +38,26 @@ class Recorder:
     folder: Path
     variants: Mapping[str, Model]
     """For each permitted variant, the model on which upstream gives it."""
+    is_lenient: bool = False
+    """Leave out what upstream cannot answer on this model, where otherwise that is an error."""
     _recording: Recording = field(default_factory=Recording, init=False)
+    _left_out: list[str] = field(default_factory=list, init=False)
 
     def record(self) -> Recording:
         groups = self._recording.groups
         for case in self.cases:
             try:
-                group = self._refusal(case) if self.model.defect_of else self._group(case)
+                group = self._refusal(case) if self._is_refusal(case) else self._group(case)
                 groups += [group] * bool(group.inputs) + [
                     self._sweep(case, one) for one in case.sweep
                 ]
             except Refusal as refusal:
-                self._complain(case, f"is refused by upstream ({refusal})")
+                self._refused(case, refusal)
+        if self._left_out:
+            self._recording.notes.append(
+                f"Upstream refuses {len(self._left_out):,} inputs on {self.model.key} "
+                f"({self._left_out[0]}), so they were left out."
+            )
         try:
             if not (self.model.defect_of or self.model.may_refuse):
                 add_core_answers(groups, self.model, self.folder)
@@ -60,6 +68,16 @@ class Recorder:
                 "core accepts ties, but no other Unicode tables and no mended upstream bug."
             )
         return self._recording
+
+    def _is_refusal(self, case: Case) -> bool:
+        claims = [case.claim, *(one.claim for one in case.inputs)]
+        return bool(self.model.defect_of) or any("refused" in claim for claim in claims)
+
+    def _refused(self, case: Case, refusal: Refusal) -> None:
+        if self.is_lenient:
+            self._left_out.append(str(refusal))
+        else:
+            self._complain(case, f"is refused by upstream ({refusal})")
 
     def _complain(self, case: Case, problem: str) -> None:
         way_out = "Correct the case, the model or the rule."
@@ -100,6 +118,8 @@ class Recorder:
         try:
             self._upstream.ids(texts)
         except Refusal:
+            if not self.model.defect_of:
+                self._complain(case, "is refused, but the model has no `defect_of`")
             self._add_variants(group, [{}] * len(texts))
         else:
             self._complain(case, "must be refused, but upstream takes it")
@@ -120,8 +140,11 @@ class Recorder:
         if case.derive:
             inputs += map(Input, derive(case.derive, upstream, self._vocabulary))
         if problem := self._misfit(case):
-            self._complain(case, problem)
+            if not self.is_lenient:
+                self._complain(case, problem)
             return group
+        if self.is_lenient:
+            inputs = [one for one in inputs if self._can_answer(case, one, group)]
         for one in inputs:
             record = self._record(one, group)
             for problem in contradictions(one, record, group, upstream, self._vocabulary):
@@ -134,6 +157,16 @@ class Recorder:
             if has_lone_surrogate(one.text):
                 record["text"] = store_text(one.text)
         return group
+
+    def _can_answer(self, case: Case, one: Input, group: Group) -> bool:
+        if not self._ids.keys() >= set(one.pieces or ()):
+            return False
+        try:
+            self._record(one, group)
+        except Refusal as refusal:
+            self._refused(case, refusal)
+            return False
+        return True
 
     def _misfit(self, case: Case) -> str | None:
         features = [*case.want, *(["special_tokens"] if case.add_special_tokens else [])]

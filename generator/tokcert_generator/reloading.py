@@ -38,6 +38,11 @@ class Reloader:
         with self.shortcuts(swaps):
             return Loaded("reference", self._model, self._folder)
 
+    def is_quick(self, swaps: Swaps) -> bool:
+        """Whether `load` can repeat every slow step."""
+        footprints = (footprint for calls in self._results.values() for _, footprint in calls)
+        return not any(footprint.mentions(name) for footprint in footprints for name in swaps)
+
     @contextmanager
     def shortcuts(self, swaps: Swaps) -> Iterator[None]:
         """A slow step repeats its result if no swapped step had a part in the load up to it."""

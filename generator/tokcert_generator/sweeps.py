@@ -1,7 +1,7 @@
 """Recording one context over every scalar value."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +26,8 @@ class SweepJob:
     model: Model
     folder: Path
     earlier_file: Path | None
+    only: list[int] | None = None
+    """The code points to record, if not all."""
 
 
 def record_sweep(job: SweepJob) -> Group:
@@ -34,6 +36,15 @@ def record_sweep(job: SweepJob) -> Group:
     name = f"{SWEEPS_FOLDER}/{sha256(content)[:_NAME_LENGTH]}.json"
     write_atomically(job.folder / name, content)
     return replace(job.group, answers=name)
+
+
+def refusal_of(job: SweepJob) -> str | None:
+    """Why upstream has no answer for some of the code points in `only`, if so."""
+    try:
+        list(_upstream_answers(job))
+    except Refusal as refusal:
+        return str(refusal)
+    return None
 
 
 def earlier_file(group: Group, model: Model, digests: dict[str, str], old: Suite) -> Path | None:
@@ -48,7 +59,7 @@ def earlier_file(group: Group, model: Model, digests: dict[str, str], old: Suite
 
 def _answers_file(job: SweepJob) -> str:
     # Millions of small lists, none in a cycle.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(200_000)
     try:
         runs = sweep.to_runs(_upstream_answers(job))
     except Refusal as refusal:
@@ -59,11 +70,12 @@ def _answers_file(job: SweepJob) -> str:
     core = []
     # Without the reference there is no other reading. The manifest notes that.
     with suppress(Refusal):
-        core = core_layers(job.group.context, runs, job.model, job.folder)
+        core = core_layers(job.group.context, runs, job.model, job.folder, job.only)
     return dump(stamp("sweep") | {"runs": runs, "core": core})
 
 
 def _upstream_answers(job: SweepJob) -> Iterator[tuple[int, list[int]]]:
     upstream = load_upstream(job.model, job.folder)
-    for block in sweep.blocks():
+    blocks: Sequence[Sequence[int]] = sweep.blocks() if job.only is None else [job.only]
+    for block in blocks:
         yield from zip(block, upstream.ids(sweep.fill(job.group.context, block)), strict=True)

@@ -13,7 +13,21 @@ from tokcert.errors import InputError, NeverStarted
 from tokcert_tools.commands.options import say
 
 # Each is a function of that name, or a typer `app`, in the module of that name under `commands`.
-COMMANDS = ("run", "serve", "generate", "faults", "init", "adr", "models")
+COMMANDS = (
+    "run",
+    "serve",
+    "generate",
+    "compare",
+    "faults",
+    "list",
+    "explain",
+    "init",
+    "diff",
+    "matrix",
+    "export",
+    "adr",
+    "models",
+)
 BAD_INPUT, NEVER_STARTED, OUR_BUG, INTERRUPTED = 2, 3, 70, 130
 
 

@@ -11,7 +11,7 @@ from tokcert.suite import Suite
 
 _PARTICULARS = re.compile(r"""(?s)"[^"]*"|'[^']*'|`[^`]*`|\S*[/\\\d]\S*|[^ -~]+""")
 _GIST_WORDS = 6
-_EXPLANATIONS = {
+EXPLANATIONS = {
     "error": "The adapter answered with an error",
     "unsupported": "The adapter declined what it was asked to be certified for",
     "malformed": "The adapter's reply does not follow the protocol",
@@ -29,7 +29,7 @@ def group_troubles(failures: list[Difference], results: Results, suite: Suite) -
         alike[kind, failure.aspect == "load", " ".join(gist) * (kind == "error")].append(failure)
     causes = []
     for (kind, is_load, _), members in alike.items():
-        explanation = _EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
+        explanation = EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
         # When a stock model hardly answers at all, its cases say nothing about why.
         spoiled = {
             model for model in spoiled_models(members, results) if suite.models[model].is_stock

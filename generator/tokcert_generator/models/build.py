@@ -17,7 +17,7 @@ from tokcert_generator.models.entries import added_tokens, vocabulary_entries
 from tokcert_generator.models.proto import compile_charsmap, model_proto
 
 TINY_FOLDER = "models/tiny"
-_FILE_NAMES = {
+FILE_NAMES = {
     "vocab_txt": ["vocab.txt"],
     "vocab_merges": ["vocab.json", "merges.txt"],
     "sentencepiece": ["tokenizer.model"],
@@ -33,7 +33,7 @@ def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model,
     """The model, and its files by their paths. Stock files are looked for in each `stock`."""
     table = declaration.table
     stock_paths = [table[key] for key in ("path", "merges_path") if key in table]
-    paths = [f"{TINY_FOLDER}/{table['name']}/{name}" for name in _FILE_NAMES[table["format"]]]
+    paths = [f"{TINY_FOLDER}/{table['name']}/{name}" for name in FILE_NAMES[table["format"]]]
     if stock_paths and len(stock_paths) != len(paths):
         raise declaration.error("needs `path`, with `merges_path` for vocab_merges alone.")
     if stock_paths and not table.get("edits"):

@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError
 from sentencepiece import sentencepiece_model_pb2 as schema
 
 _SECTIONS = ("normalizer", "pre_tokenizer", "model")
+_SEQUENCE_KEYS = ("normalizers", "pretokenizers", "processors", "decoders")
 
 
 def components(model_format: str, content: bytes, options: dict[str, Any]) -> list[str]:
@@ -36,17 +37,26 @@ def _of_proto(content: bytes) -> Iterator[str]:
 
 def _of_json(content: bytes) -> Iterator[str]:
     document = json.loads(content)
-    model = document["model"]
-    if "type" not in model:
-        # Older files leave the type out, and it shows in the other fields.
-        is_word_piece = "max_input_chars_per_word" in model
-        unmerged = "WordPiece" if is_word_piece else "WordLevel"
-        guess = "Unigram" if isinstance(model["vocab"], list) else unmerged
-        model["type"] = "BPE" if "merges" in model else guess
-    pending = [document.get(section) for section in _SECTIONS]
+    yield from (step["type"] for section in _SECTIONS for step in json_steps(document, section))
+    yield from (section for section in ("truncation", "padding") if document.get(section))
+
+
+def json_steps(document: dict[str, Any], section: str) -> Iterator[dict[str, Any]]:
+    """The steps in one section of a tokenizer.json, with each Sequence opened."""
+    pending = [document.get(section)]
     while pending:
         if step := pending.pop():
-            pending += step.get("normalizers", []) + step.get("pretokenizers", [])
-            if step.get("type", "Sequence") != "Sequence":
-                yield str(step["type"])
-    yield from (section for section in ("truncation", "padding") if document.get(section))
+            pending += (inner for key in _SEQUENCE_KEYS for inner in step.get(key, []))
+            if section == "model" and "type" not in step:
+                yield step | {"type": _model_type(step)}
+            elif step.get("type", "Sequence") != "Sequence":
+                yield step | {"type": str(step["type"])}
+
+
+def _model_type(model: dict[str, Any]) -> str:
+    """Older files leave the type out, and it shows in the other fields."""
+    if "merges" in model:
+        return "BPE"
+    if isinstance(model["vocab"], list):
+        return "Unigram"
+    return "WordPiece" if "max_input_chars_per_word" in model else "WordLevel"

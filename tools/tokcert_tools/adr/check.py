@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tokcert.errors import InputError
-from tokcert_generator.adrs import read_adrs, standing_rules
+from tokcert_generator.adrs import read_adrs, standing_rules, with_bundled
 from tokcert_generator.cases import read_cases
 from tokcert_tools.adr.folders import Folders
 from tokcert_tools.adr.history import check_history
@@ -33,12 +33,13 @@ def check_adrs(folders: Folders, base: str | None) -> Verdict:
             for adr in adrs
             if adr.path.is_symlink()
         ]
-        problems += edge_problems(adrs)
+        known = with_bundled(adrs, folders.adrs)
+        problems += edge_problems(adrs, known)
         problems += index_problems(folders.adrs, adrs)
         if folders.spec is None:
             return Verdict(problems, f"{scope}; no spec around them, so no cases were checked")
         cases = read_cases(folders.spec)
-        problems += coverage_problems(adrs, cases)
+        problems += coverage_problems(adrs, known, cases)
         return Verdict(problems, f"{scope}, cases: {len(cases)}")
     except InputError as error:
         if not history.problems:

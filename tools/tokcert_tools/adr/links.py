@@ -9,9 +9,10 @@ from tokcert_generator.adrs import Adr, citation_problem, number_of, standing_ru
 from tokcert_generator.cases import Case
 
 
-def edge_problems(adrs: Sequence[Adr]) -> Iterator[str]:
-    paths = {adr.id: adr.path for adr in adrs}
-    rule_ids = {rule.id for adr in adrs for rule in adr.rules}
+def edge_problems(adrs: Sequence[Adr], known: Sequence[Adr]) -> Iterator[str]:
+    """`known` holds `adrs`, and whatever else they may name."""
+    paths = {adr.id: adr.path for adr in known}
+    rule_ids = {rule.id for adr in known for rule in adr.rules}
     for adr in adrs:
         for verb, targets in (("amends", adr.amends), ("supersedes", adr.supersedes)):
             for target in targets:
@@ -28,10 +29,12 @@ def edge_problems(adrs: Sequence[Adr]) -> Iterator[str]:
     yield from _circle({adr.id: adr.amends + adr.supersedes for adr in adrs}, paths)
 
 
-def coverage_problems(adrs: Sequence[Adr], cases: Sequence[Case]) -> Iterator[str]:
+def coverage_problems(
+    adrs: Sequence[Adr], known: Sequence[Adr], cases: Sequence[Case]
+) -> Iterator[str]:
     for case in cases:
         for rule_id in case.rules:
-            if problem := citation_problem(rule_id, adrs):
+            if problem := citation_problem(rule_id, known):
                 yield str(case.error(problem))
     unproved = standing_rules(adrs).keys() - {rule for case in cases for rule in case.rules}
     for adr in adrs:

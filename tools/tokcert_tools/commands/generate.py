@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from tokcert.errors import InputError
+from tokcert_tools.commands import options
+from tokcert_tools.commands.oracle_choice import model_arguments
 
 _DIFFERENCES_SHOWN = 60
 
@@ -16,9 +18,21 @@ class Part(str, Enum):
     faults = "faults"
 
 
+class Extent(str, Enum):
+    edges = "edges"
+    full = "full"
+
+
 def generate(
     check: Annotated[bool, typer.Option("--check", help="Compare, and write nothing.")] = False,
-    spec: Annotated[Path, typer.Option(metavar="DIR", help="ADRs, cases, models.")] = Path("spec"),
+    spec: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="ADRs, cases, models. By default, spec/.")
+    ] = None,
+    model: options.ModelSource = None,
+    lowercase: options.Lowercase = None,
+    sweep: Annotated[
+        Extent | None, typer.Option(help="By default, full for a spec and edges for --model alone.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="By default, oracles/ beside the spec.")
     ] = None,
@@ -32,21 +46,44 @@ def generate(
         list[Part] | None, typer.Option(help="Take these slow parts from the bundled oracles.")
     ] = None,
 ) -> None:
-    """Write, or verify, the oracles. Needs the generate extra, and no network."""
+    """Write, or verify, the oracles. Needs the generate extra.
+
+    --model alone takes the bundled cases that fit that model. With --spec, it lets the spec's
+    cases name that model.
+    """
     from tokcert_generator.upstream.pin import require_pinned_upstream
 
     require_pinned_upstream()
 
     import tempfile
+    from contextlib import nullcontext
 
     from tokcert_generator import generate as generator
+    from tokcert_generator.own_model.model import open_model
+    from tokcert_generator.own_model.selection import plan_own_model
     from tokcert_generator.plan import plan_spec
     from tokcert_generator.publish import differences, replacing
 
     if (select or no_sweeps) and not out:
         raise InputError("A part of the oracles must not replace the whole. Give --out a folder.")
+    is_model_alone = bool(model_arguments(model, lowercase)) and spec is None
+    if is_model_alone and (select or no_sweeps or not out):
+        raise InputError("--model needs --out, and takes --select or --no-sweeps only with --spec.")
+    spec = spec or Path("spec")
     out = out or spec.resolve().parent / "oracles"
-    plan = plan_spec(spec, select=select or (), sweeps=not no_sweeps)
+    with nullcontext() if model is None else open_model(model, lowercase) as own:
+        if own and is_model_alone:
+            plan = plan_own_model(own, edges_only=sweep != Extent.full)
+        else:
+            plan = plan_spec(
+                spec,
+                select=select or (),
+                sweeps=not no_sweeps,
+                more_models=own.declarations if own else None,
+                more_stock=[own.folder / "models"] if own else [],
+            )
+            plan.edges_only = sweep == Extent.edges
+            plan.notes += own.notes if own else []
     with tempfile.TemporaryDirectory() if check else replacing(out) as folder:
         generator.generate(plan, Path(folder), reuse=[part.value for part in reuse or ()])
         found = differences(Path(folder), out) if check else []

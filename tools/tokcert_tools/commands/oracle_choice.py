@@ -2,11 +2,34 @@
 
 from pathlib import Path
 
-from tokcert_tools.commands.options import given
+from tokcert.errors import InputError
+from tokcert_tools.commands.options import given, say
 
 
 def choose_oracles(
     oracles: Path | None, model: str | None, lowercase: bool | None, sweep: str
 ) -> tuple[Path | None, list[str]]:
     """The folder, and the arguments that choose it again."""
-    return oracles, given("--oracles", oracles)
+    arguments = model_arguments(model, lowercase)
+    if model is None:
+        return oracles, given("--oracles", oracles)
+    if oracles:
+        raise InputError("--oracles hold their own models. Give either --oracles or --model.")
+
+    from tokcert_generator.upstream.pin import require_pinned_upstream
+
+    require_pinned_upstream()
+
+    from tokcert_generator.own_model.cache import cached_oracles
+    from tokcert_generator.own_model.model import open_model
+
+    with open_model(model, lowercase) as own:
+        return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
+
+
+def model_arguments(model: str | None, lowercase: bool | None) -> list[str]:
+    if lowercase is None:
+        return given("--model", model)
+    if model is None:
+        raise InputError("--lowercase is about your own vocab.txt. Give that as --model.")
+    return ["--model", model, "--lowercase" if lowercase else "--no-lowercase"]

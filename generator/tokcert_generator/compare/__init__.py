@@ -1,0 +1,1 @@
+"""Running an adapter live beside upstream, on the user's text or on fuzzed text."""

@@ -1,0 +1,114 @@
+"""`compare` as a whole: each source of documents, on each format that the adapter reads."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from random import Random
+
+from tokcert.characters import Characters
+from tokcert.errors import InputError
+from tokcert.judging.run import greet
+from tokcert.model import Model
+from tokcert.progress import progress
+from tokcert.schemas import FORMAT_VERSION
+from tokcert.suite import Suite
+from tokcert.wire.process import Connection
+from tokcert.wire.replies import Implementation, Trouble
+from tokcert.wire.session import Limits, Session
+from tokcert_generator.compare.comparison import Comparison
+from tokcert_generator.compare.corpus import Corpus, Document
+from tokcert_generator.compare.fuzz import WORDS, fuzzed_texts
+from tokcert_generator.compare.referee import Referee
+from tokcert_generator.compare.report import Table, describe
+from tokcert_generator.derive import gather
+from tokcert_generator.loaded import load_upstream
+from tokcert_generator.own_model.model import OwnModel
+from tokcert_generator.upstream.pin import LIBRARIES, pinned_version
+
+
+@dataclass(frozen=True)
+class Request:
+    corpus: Corpus | None = None
+    fuzz: int = 0
+    seed: int = 0
+    level: str = "core"
+    jobs: int = 1
+    format: str | None = None
+
+
+def compare(
+    connect: Callable[[], Connection], own: OwnModel, request: Request, limits: Limits
+) -> Table:
+    implementation = _implementation(connect, limits)
+    report: Table = {
+        "format_version": FORMAT_VERSION,
+        "implementation": asdict(implementation),
+        "upstream": {library: pinned_version(library) for library in LIBRARIES},
+        "level": request.level,
+        "interrupted": False,
+        "comparisons": [],
+        "problems": [],
+        "notes": list(own.notes),
+    }
+    characters = Suite().characters
+    for model in _models(own, request, implementation, report["notes"]):
+        referee = Referee(model, own.folder)
+        try:
+            for source, documents in _sources(request, referee, characters):
+                comparison = Comparison(
+                    connect, implementation, limits, referee, characters, request.jobs
+                )
+                tally = comparison.run(documents)
+                report["comparisons"].append(describe(tally, referee, source, request.level))
+                if tally.is_interrupted:
+                    return report | {"interrupted": True}
+        except Trouble as trouble:
+            is_declined = trouble.kind == "unsupported" and not request.format
+            line = f"The adapter did not load {model.key} ({trouble})."
+            report["notes" if is_declined else "problems"].append(line)
+    return report
+
+
+def _implementation(connect: Callable[[], Connection], limits: Limits) -> Implementation:
+    session = Session(connect, limits)
+    try:
+        return greet(session)
+    finally:
+        session.close()
+
+
+def _models(
+    own: OwnModel, request: Request, adapter: Implementation, notes: list[str]
+) -> list[Model]:
+    shipped = {model.format: model for model in own.models.values()}
+    if request.format and request.format not in shipped:
+        raise InputError(
+            f"--format {request.format}: the model has {', '.join(shipped)}. Give one."
+        )
+    wanted = [request.format] if request.format else list(shipped)
+    models = [shipped[name] for name in wanted if name in adapter.formats]
+    if not models:
+        notes.append(f"The adapter does not declare {' or '.join(wanted)}.")
+    if len(models) > 1 and request.corpus and not request.corpus.path.is_file():
+        raise InputError(f"A pipe can be read only once. Give --format {' or '.join(wanted)}.")
+    return models
+
+
+def _sources(
+    request: Request, referee: Referee, characters: Characters
+) -> Iterator[tuple[Table, Iterator[Document]]]:
+    if request.corpus:
+        yield {"corpus": request.corpus.path.name}, request.corpus.documents()
+    if request.fuzz:
+        yield {"fuzz": request.fuzz, "seed": request.seed}, _fuzzed(request, referee, characters)
+
+
+def _fuzzed(request: Request, referee: Referee, characters: Characters) -> Iterator[Document]:
+    random = Random(request.seed)
+    material = gather(
+        load_upstream(referee.model, referee.folder), referee.vocabulary, WORDS, random
+    )
+    texts = fuzzed_texts(material, characters.edges, random)
+    with progress("Fuzzing", request.fuzz) as advance:
+        for number in range(1, request.fuzz + 1):
+            yield number, next(texts)
+            advance(1)

@@ -1,0 +1,177 @@
+"""One stream of documents through the adapter and upstream, on one model."""
+
+import queue
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from tokcert.adapters import python_command
+from tokcert.characters import Characters
+from tokcert.errors import InputError
+from tokcert.wire.process import Connection, Process
+from tokcert.wire.replies import Implementation, Trouble
+from tokcert.wire.session import MAX_HANGS, MAX_RESTARTS, Halted, Limits, Session
+from tokcert_generator.compare.corpus import Document
+from tokcert_generator.compare.examiner import Examiner
+from tokcert_generator.compare.naming import FaultNamer
+from tokcert_generator.compare.pairing import Observation, Pairing, Undeclared
+from tokcert_generator.compare.referee import Referee
+from tokcert_generator.compare.tally import Tally
+from tokcert_generator.upstream.pin import authority
+
+_BATCH_DOCUMENTS = 512
+_BATCH_CHARACTERS = 64_000
+# The user's timeouts are about the adapter.
+_UPSTREAM_SECONDS = 600
+
+
+@dataclass
+class Comparison:
+    connect: Callable[[], Connection]
+    implementation: Implementation
+    limits: Limits
+    referee: Referee
+    characters: Characters
+    jobs: int
+    _pairings: list[Pairing] = field(default_factory=list)
+
+    def run(self, documents: Iterable[Document]) -> Tally:
+        """Raises Trouble if the adapter does not load the model."""
+        tally = Tally()
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            self._compare(documents, tally, pool)
+        except KeyboardInterrupt:
+            tally.is_interrupted = True
+        except Halted as halted:
+            tally.notes.append(str(halted))
+            tally.is_cut_short = True
+        finally:
+            for pairing in self._pairings:
+                pairing.limits.halt.set()
+                pairing.close()
+            pool.shutdown(cancel_futures=True)
+        return tally
+
+    def _compare(
+        self, documents: Iterable[Document], tally: Tally, pool: ThreadPoolExecutor
+    ) -> None:
+        idle: queue.SimpleQueue[Pairing] = queue.SimpleQueue()
+        for pairing in pool.map(self._load, [self._pairing() for _ in range(self.jobs)]):
+            idle.put(pairing)
+        examiner = None
+        restarts = hangs = 0
+        # Batches are cut and examined in the stream's order, whichever process answered them.
+        for batch, observations in _in_order(
+            _batches(documents), partial(_observe, idle), pool, self.jobs
+        ):
+            differing = _count(batch, observations, tally)
+            if differing:
+                examiner = examiner or self._examiner(tally)
+            if examiner:
+                examiner.examine(differing, sum(len(text) for _, text in batch))
+            kinds = [seen.trouble.kind for seen in observations if seen.trouble]
+            restarts, hangs = restarts + kinds.count("crash"), hangs + kinds.count("timeout")
+            if restarts > MAX_RESTARTS or hangs >= MAX_HANGS or tally.counts["not_run"]:
+                raise Halted("The comparison stopped early: the adapter crashed or hung too often.")
+
+    def _examiner(self, tally: Tally) -> Examiner:
+        """With processes of its own, so that what it sees does not depend on `jobs`."""
+        try:
+            pairing = self._load(self._pairing())
+        except Trouble as trouble:
+            tally.counts["differing_documents"] += 1
+            raise Halted(f"The adapter did not start again ({trouble}).") from None
+        namer = FaultNamer(pairing, self.referee)
+        return Examiner(pairing, self.referee, self.characters, namer, tally)
+
+    @property
+    def _has_added_tokens(self) -> bool:
+        return "added_tokens" in self.implementation.features
+
+    def _pairing(self) -> Pairing:
+        limits = Limits(self.limits.timeout, self.limits.load_timeout)
+        patient = replace(limits, timeout=_UPSTREAM_SECONDS, load_timeout=_UPSTREAM_SECONDS)
+        upstream = partial(Process, python_command(authority(self.referee.model.format)))
+        sessions = Session(self.connect, limits), Session(upstream, patient)
+        self._pairings.append(Pairing(*sessions, limits, self._undeclared()))
+        return self._pairings[-1]
+
+    def _load(self, pairing: Pairing) -> Pairing:
+        model = self.referee.model
+        request = model.load_request(self.referee.folder, added_tokens=self._has_added_tokens)
+        pairing.adapter.load(request)
+        try:
+            pairing.upstream.load(request)
+        except Trouble as trouble:
+            raise InputError(f"{model.key}: upstream cannot load it ({trouble}).") from None
+        return pairing
+
+    def _undeclared(self) -> Undeclared:
+        added = [] if self._has_added_tokens else self.referee.vocabulary.added
+        if not added:
+            return Undeclared()
+        spelling = re.compile(
+            "|".join(re.escape(one["content"]) for one in added if one["content"])
+        )
+        # Where they are an option, upstream is loaded without them too.
+        in_file = added if self.referee.model.format == "tokenizer_json" else []
+        return Undeclared(spelling, frozenset(one["id"] for one in in_file if one["normalized"]))
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document[1])
+        if len(batch) >= _BATCH_DOCUMENTS or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _observe(idle: queue.SimpleQueue[Pairing], batch: list[Document]) -> list[Observation]:
+    pairing = idle.get()
+    try:
+        return pairing.observe([text for _, text in batch])
+    finally:
+        idle.put(pairing)
+
+
+def _in_order(
+    batches: Iterable[list[Document]],
+    observe: Callable[[list[Document]], list[Observation]],
+    pool: ThreadPoolExecutor,
+    jobs: int,
+) -> Iterator[tuple[list[Document], list[Observation]]]:
+    """Unlike `pool.map`, this reads only a little ahead."""
+    window: deque[tuple[list[Document], Future[list[Observation]]]] = deque()
+    for batch in batches:
+        window.append((batch, pool.submit(observe, batch)))
+        if len(window) > 2 * jobs:
+            oldest, future = window.popleft()
+            yield oldest, future.result()
+    yield from ((batch, future.result()) for batch, future in window)
+
+
+def _count(
+    batch: Sequence[Document], observations: Sequence[Observation], tally: Tally
+) -> list[tuple[int, Observation]]:
+    """Counts the batch, and returns what differs."""
+    counts, differing = tally.counts, []
+    for (number, _), seen in zip(batch, observations, strict=True):
+        if seen.expected is None:
+            counts["skipped"] += 1
+        elif not seen.was_run:
+            counts["not_run"] += 1
+        else:
+            counts["documents"] += 1
+            counts["tokens"] += len(seen.expected)
+            if seen.differs:
+                differing.append((number, seen))
+    return differing

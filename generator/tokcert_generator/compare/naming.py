@@ -1,0 +1,105 @@
+"""Naming a cause by the catalogued fault that gives the same wrong answers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from operator import eq
+
+from tokcert.data import bundled
+from tokcert.stored import has_lone_surrogate
+from tokcert_generator.cases import read_cases
+from tokcert_generator.compare.pairing import Ids, Observation, Pairing
+from tokcert_generator.compare.referee import Referee
+from tokcert_generator.faults.fault import Fault, all_faults
+from tokcert_generator.footprint import Footprint
+from tokcert_generator.loaded import Loaded, Refusal
+from tokcert_generator.steps import Swaps, swapped
+
+_LONGEST_PROBE = 40
+_WRONG_ANSWERS_TRIED = 300
+_QUICK_TO_PARSE = 100_000
+# A second bug now and then hides a fault, so a few right answers do not acquit.
+_MOST_PASSES = 0.05
+
+
+@dataclass
+class _Faulty:
+    fault: Fault
+    swaps: Swaps
+    reference: Loaded
+    support: int = 0
+    """How many of the suite's texts the adapter gets wrong just as this fault does."""
+
+    def answers(self, observations: Sequence[Observation]) -> list[Ids | None]:
+        with swapped(self.swaps):
+            return [_ids(self.reference, seen.text) for seen in observations]
+
+
+@dataclass
+class FaultNamer:
+    pairing: Pairing
+    referee: Referee
+
+    def fault_of(self, shrunk: Sequence[Observation]) -> Fault | None:
+        """None unless one rule's fault gives these very answers, and fits the adapter elsewhere."""
+        actual = [seen.actual for seen in shrunk]
+        alike = [faulty for faulty in self._fitting if faulty.answers(shrunk) == actual]
+        reference = self.referee.reference if alike else None
+        if not reference or any(_ids(reference, seen.text) != seen.expected for seen in shrunk):
+            return None
+        most = max(faulty.support for faulty in alike)
+        best = [faulty.fault for faulty in alike if faulty.support == most]
+        return best[0] if len({fault.rule for fault in best}) == 1 else None
+
+    @cached_property
+    def _fitting(self) -> list[_Faulty]:
+        """The faults that the adapter seems to have, judged on the suite's short texts."""
+        texts = {one.text: None for case in read_cases(bundled("spec")) for one in case.inputs}
+        short = [one for one in texts if len(one) <= _LONGEST_PROBE and not has_lone_surrogate(one)]
+        probes = [
+            seen
+            for seen in self.pairing.observe(short)
+            if seen.expected is not None and seen.actual is not None
+        ]
+        wrong = [seen for seen in probes if seen.differs]
+        if not (wrong and self.referee.reference):
+            return []
+        wrong = wrong[:: 1 + len(wrong) // _WRONG_ANSWERS_TRIED]
+        fitting = []
+        for faulty in self._candidates(wrong):
+            if any(map(eq, faulty.answers(wrong), (seen.actual for seen in wrong))):
+                answers = zip(probes, faulty.answers(probes), strict=True)
+                spoiled = [(seen, ids) for seen, ids in answers if ids != seen.expected]
+                faulty.support = sum(seen.actual == ids for seen, ids in spoiled)
+                if sum(self._acquits(seen) for seen, _ in spoiled) <= _MOST_PASSES * len(spoiled):
+                    fitting.append(faulty)
+        return fitting
+
+    def _acquits(self, seen: Observation) -> bool:
+        """Under newer Unicode tables, the same mistake spoils other code points."""
+        return not seen.differs and not any(map(self.referee.is_unsettled, seen.text))
+
+    def _candidates(self, wrong: list[Observation]) -> Iterator[_Faulty]:
+        """The faults that can touch these texts, unless a large file would be parsed again."""
+        model, reloader = self.referee.model, self.referee.reloader
+        encoding, fresh = Footprint(), reloader.load({})
+        with encoding.recording():
+            for seen in wrong:
+                _ids(fresh, seen.text)
+        is_small = (self.referee.folder / model.path).stat().st_size < _QUICK_TO_PARSE
+        for fault in all_faults().values():
+            is_used = encoding.uses(fault.step_name) or reloader.footprint.uses(fault.step_name)
+            if is_used and (is_small or reloader.is_quick(fault.swaps())):
+                swaps, reference = fault.swaps(), None
+                with swapped(swaps), suppress(Refusal):
+                    reference = reloader.load(swaps)
+                if reference:
+                    yield _Faulty(fault, swaps, reference)
+
+
+def _ids(reference: Loaded, text: str) -> Ids | None:
+    try:
+        return reference.ids([text])[0]
+    except Refusal:
+        return None

@@ -1,0 +1,99 @@
+"""The adapter and upstream, each in its own process, asked the same thing."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tokcert.oracle import encode_request
+from tokcert.wire.replies import Trouble
+from tokcert.wire.session import Limits, Session
+
+Ids = list[int]
+
+
+@dataclass(frozen=True)
+class Observation:
+    text: str
+    expected: Ids | None
+    """None where the text cannot be compared."""
+    actual: Ids | None = None
+    trouble: Trouble | None = None
+
+    @property
+    def was_run(self) -> bool:
+        return self.actual is not None or self.trouble is not None
+
+    @property
+    def differs(self) -> bool:
+        is_comparable = self.expected is not None and self.was_run
+        return is_comparable and (self.trouble is not None or self.actual != self.expected)
+
+    @cached_property
+    def differing_tokens(self) -> int:
+        """Tokens that one answer has and the other lacks, or failing that, those out of place."""
+        if not self.differs:
+            return 0
+        expected, actual = self.expected or [], self.actual or []
+        surplus = Counter(expected)
+        surplus.subtract(Counter(actual))
+        unmatched = max((+surplus).total(), (-surplus).total())
+        return unmatched or sum(a != b for a, b in zip(expected, actual, strict=True))
+
+
+@dataclass(frozen=True)
+class Undeclared:
+    """The added tokens of a model, for an adapter that does not claim to match them."""
+
+    spelling: re.Pattern[str] | None = None
+    ids: frozenset[int] = field(default_factory=frozenset)
+    """Of those that are matched after normalizing, and so under other spellings too."""
+
+
+@dataclass
+class Pairing:
+    adapter: Session
+    upstream: Session
+    limits: Limits
+    """The adapter's."""
+    undeclared: Undeclared
+
+    def observe(self, texts: Sequence[str]) -> list[Observation]:
+        """Afterwards, `limits` holds the restarts and hangs that these texts cost."""
+        spelling = self.undeclared.spelling
+        asked = [text for text in texts if not (spelling and spelling.search(text))]
+        answers = iter(self._answers(asked) if asked else ())
+        return [
+            Observation(text, None) if spelling and spelling.search(text) else next(answers)
+            for text in texts
+        ]
+
+    def _answers(self, texts: list[str]) -> list[Observation]:
+        self.limits.restarts = self.limits.hangs = 0
+        request = encode_request(texts)
+        for session in (self.upstream, self.adapter):
+            session.begin_case()
+            session.submit(request)
+        actual, right = self.adapter.collect(request), self.upstream.collect(request)
+        while len(actual) < len(texts) and not self.limits.is_used_up:
+            rest = encode_request(texts[len(actual) :])
+            self.adapter.begin_case()
+            self.adapter.submit(rest)
+            actual.extend(self.adapter.collect(rest))
+        missing = [None] * len(texts)
+        columns = zip(
+            texts, right.columns["ids"] + missing, actual.columns["ids"] + missing, strict=False
+        )
+        return [
+            Observation(text, self._comparable(expected), ids, actual.troubles.get(at))
+            for at, (text, expected, ids) in enumerate(columns)
+        ]
+
+    def _comparable(self, expected: Ids | None) -> Ids | None:
+        ids = self.undeclared.ids
+        return None if ids and expected and not ids.isdisjoint(expected) else expected
+
+    def close(self) -> None:
+        self.adapter.close()
+        self.upstream.close()

@@ -1,0 +1,1 @@
+"""The user's own model: finding its files, choosing its cases, and keeping its oracles."""

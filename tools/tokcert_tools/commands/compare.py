@@ -1,0 +1,82 @@
+"""`tokcert compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tokcert.errors import InputError
+from tokcert_tools.commands import options
+from tokcert_tools.commands.options import Level
+
+_DEFAULT_FUZZ = 10_000
+
+
+def compare(
+    context: typer.Context,
+    adapter: options.AdapterName = None,
+    model: options.ModelSource = None,
+    lowercase: options.Lowercase = None,
+    model_format: Annotated[
+        str | None, typer.Option("--format", metavar="NAME", help="Only this format of the model.")
+    ] = None,
+    corpus: Annotated[
+        Path | None,
+        typer.Option(metavar="F", help="Text or JSON Lines, gzipped or not. - is standard input."),
+    ] = None,
+    field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The text's key in JSON Lines (text).")
+    ] = None,
+    fuzz: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help=f"Inputs to draw ({_DEFAULT_FUZZ:,} with no corpus)."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", min=0, help="Fixes the inputs drawn.")] = 0,
+    level: options.LevelOption = Level.core,
+    timeout: options.Timeout = 30,
+    load_timeout: options.LoadTimeout = 120,
+    jobs: options.Jobs = 1,
+    python: options.Python = None,
+    json: Annotated[Path | None, typer.Option(metavar="F", help="Write the report.")] = None,
+) -> None:
+    """Run a tokenizer beside upstream, on your text or fuzzed text. Needs the generate extra."""
+    from tokcert_generator.upstream.pin import require_pinned_upstream
+
+    require_pinned_upstream()
+
+    from functools import partial
+
+    from tokcert.files import write_atomically
+    from tokcert.reports.certificate import report_json
+    from tokcert.wire.process import Process
+    from tokcert.wire.session import Limits
+    from tokcert_generator.compare import compare as comparer
+    from tokcert_generator.compare.corpus import Corpus
+    from tokcert_generator.compare.report import exit_code
+    from tokcert_generator.compare.terminal import report_lines
+    from tokcert_generator.own_model.model import open_model
+
+    choice = options.choose_adapter(context, adapter, python)
+    if model is None:
+        raise InputError("Give --model: a file, a folder, a stock model or a Hugging Face id.")
+    if field and not corpus:
+        raise InputError("--field names a key in a JSON Lines file. Give that as --corpus.")
+    if json and corpus and json.resolve() == corpus.resolve():
+        raise InputError(f"{json}: is the corpus. Give --json another file.")
+    documents = Corpus(corpus, field) if corpus else None
+    fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
+    request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)
+    with open_model(model, lowercase) as own:
+        connect = partial(Process, choice.command)
+        report = comparer.compare(connect, own, request, Limits(timeout, load_timeout))
+    report["bad_lines"] = documents.bad_lines if documents else 0
+    print("\n".join(report_lines(report)))
+    if json:
+        write_atomically(json, report_json(report))
+    if documents and documents.bad_lines:
+        options.say(
+            "\n".join([*documents.problems, f"Lines not compared: {documents.bad_lines:,}."])
+        )
+    raise typer.Exit(exit_code(report))
