@@ -45,7 +45,11 @@ def first_listed_added_token_wins(right: Step) -> Step:
     return lambda self, spellings: re.compile("|".join(map(re.escape, spellings)) or "(?!)")
 
 
-@fault("0232.segments", f"{_FINDER}.split")
+@fault(
+    "0232.segments",
+    f"{_FINDER}.split",
+    invisible_on=dict.fromkeys(("bert", "json-wordpiece"), "BERT drops those spaces anyway."),
+)
 def spaces_beside_added_tokens_lost(right: Step) -> Step:
     """Spaces beside any added token are dropped. They stay with the text, unless the token has
     lstrip or rstrip."""

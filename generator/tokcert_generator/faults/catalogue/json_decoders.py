@@ -35,7 +35,14 @@ def special_tokens_never_skipped(right: Step) -> Step:
     return lambda self, token: False
 
 
-@fault("0235.skips-special", "pipeline.Tokenizer.is_special")
+@fault(
+    "0235.skips-special",
+    "pipeline.Tokenizer.is_special",
+    invisible_on=dict.fromkeys(
+        ("bert", "gpt2", "json-wordpiece", "json-unigram", "json-bpe"),
+        "Every added token of the stock models is special.",
+    ),
+)
 def every_added_token_skipped(right: Step) -> Step:
     """skip_special_tokens removes every added token. Keep those whose special flag is false."""
     return lambda self, token: token in self.added.ids

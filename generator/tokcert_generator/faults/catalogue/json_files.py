@@ -5,21 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tokcert_generator.faults.catalogue.json_helpers import reading
+from tokcert_generator.faults.catalogue.json_helpers import altered, reading
 from tokcert_generator.faults.fault import Step, fault
 from tokcert_reference import normal_forms
 from tokcert_reference.errors import ModelError
 
 _MODEL = "formats.json_models.model"
-
-
-def _renumbered(right: Step, renumber: Callable[[dict[str, int]], dict[str, int]]) -> Step:
-    return reading(
-        right,
-        lambda fields: (
-            {"vocab": renumber(fields["vocab"])} if type(fields["vocab"]) is dict else {}
-        ),
-    )
 
 
 def _or_else(right: Step, fallback: Callable[..., Any]) -> Step:
@@ -34,7 +25,11 @@ def _or_else(right: Step, fallback: Callable[..., Any]) -> Step:
     return read
 
 
-@fault("0230.model-type-inferred", "formats.json_models.possible_types")
+@fault(
+    "0230.model-type-inferred",
+    "formats.json_models.possible_types",
+    invisible_on={"json-bpe": "These models are BPE."},
+)
 def untyped_model_read_as_bpe(right: Step) -> Step:
     """A model with no `type` is taken for BPE. Tell it by its fields: merges, a list as vocab, or
     continuing_subword_prefix with max_input_chars_per_word."""
@@ -67,21 +62,33 @@ def canonically_equal_keys_collide(right: Step) -> Step:
     the vocabulary by bytes or code points."""
     nfc = normal_forms.Composed()
 
-    def renumber(vocab: dict[str, int]) -> dict[str, int]:
-        keys = {token: token if token.isascii() else nfc.normalize(token) for token in vocab}
-        last = {key: vocab[token] for token, key in keys.items()}
-        return {token: last[key] for token, key in keys.items()}
+    def read(node: Any) -> Any:
+        model = right(node)
+        keys = {token: token if token.isascii() else nfc.normalize(token) for token in model.vocab}
+        last = {key: model.vocab[token] for token, key in keys.items()}
+        vocab = {token: last[key] for token, key in keys.items()}
+        return altered(model, vocab=vocab, entries=model.entries)
 
-    return _renumbered(right, renumber)
+    return read
 
 
 @fault("0230.ids-as-written", _MODEL)
 def json_ids_by_position(right: Step) -> Step:
     """A token's id is taken from its place in the vocabulary object. Use its value."""
-    return _renumbered(right, lambda vocab: {token: id for id, token in enumerate(vocab)})
+
+    def renumber(fields: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(fields["vocab"], list):
+            return {}
+        return {"vocab": {token: id for id, token in enumerate(fields["vocab"])}}
+
+    return reading(right, renumber)
 
 
-@fault("0230.any-layout", "formats.json_values.read_float")
+@fault(
+    "0230.any-layout",
+    "formats.json_values.read_float",
+    invisible_on={"json-bpe": "BPE has no scores."},
+)
 def score_exponent_ignored(right: Step) -> Step:
     """A score such as `-25e-1` is read without its exponent. Accept every JSON number."""
     return lambda literal: right(literal.lower().partition(b"e")[0])

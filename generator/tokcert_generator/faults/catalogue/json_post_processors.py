@@ -16,14 +16,6 @@ def empty_text_gets_no_template(right: Step) -> Step:
     return lambda self, texts, special: right(self, texts, special and texts != [[]])
 
 
-@fault("0233.template", f"{_TEMPLATE}.fill")
-def template_takes_first_id(right: Step) -> Step:
-    """A template's special token gives one id. Give all the ids that special_tokens lists."""
-    return lambda self, slot, texts: right(self, slot, texts)[
-        : 1 if isinstance(slot.content, str) else None
-    ]
-
-
 @fault("0233.template-pair", f"{_TEMPLATE}.template")
 def pair_is_two_single_templates(right: Step) -> Step:
     """Each text of a pair is wrapped by the `single` template, so an end and a start token stand
@@ -43,15 +35,10 @@ def empty_second_text_is_no_pair(right: Step) -> Step:
 
 
 @fault("0233.type-ids", f"{_TEMPLATE}.template")
-def type_ids_by_position(right: Step) -> Step:
-    """Type ids are 0 before a pair's second text and 1 from there on, as for BERT. Take each from
-    its item in the template."""
-
-    def template(self: Any, is_pair: bool) -> list[Slot]:
-        contents = [slot.content for slot in right(self, is_pair)]
-        return [Slot(each, int(1 in contents[:end])) for end, each in enumerate(contents, 1)]
-
-    return template
+def type_ids_by_text(right: Step) -> Step:
+    """The type id is 1 for the tokens of a pair's second text, and 0 for all others. Take each
+    from its item in the template."""
+    return lambda self, is_pair: [Slot(each, int(each == 1)) for each, _ in right(self, is_pair)]
 
 
 @fault("0233.only-when-asked", "pipeline.Tokenizer.finish")

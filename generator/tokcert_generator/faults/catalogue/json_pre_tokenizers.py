@@ -35,7 +35,11 @@ def whitespace_words_lack_marks(right: Step) -> Step:
     return with_class(right, "word_characters", ranges.union(members, ranges.of("_")))
 
 
-@fault("0223.whitespace-split", "pre_tokenizers.whitespace_split")
+@fault(
+    "0223.whitespace-split",
+    "pre_tokenizers.whitespace_split",
+    invisible_on={"json-unigram": "The stock character map deletes those characters first."},
+)
 def whitespace_split_cuts_at_separators(right: Step) -> Step:
     """WhitespaceSplit also cuts at U+001C to U+001F, as Python's `split` does. Cut at Unicode's
     White_Space alone."""
@@ -63,13 +67,6 @@ def digits_are_only_decimal(right: Step) -> Step:
     """The Digits pre-tokenizer takes Nd alone, as `\\d` does. Take all of N, with U+00B2 and the
     Roman numerals."""
     return with_class(right, "numbers", unicode.database(classes.RUST_VERSION).category("Nd"))
-
-
-@fault("0223.digits", "pre_tokenizers.digits")
-def digits_stay_in_runs(right: Step) -> Step:
-    """The Digits pre-tokenizer keeps a run of digits together. With individual_digits, make each
-    a piece."""
-    return lambda individual: right(individual=False)
 
 
 @fault("0223.char-delimiter", "pre_tokenizers.char_delimiter_split")

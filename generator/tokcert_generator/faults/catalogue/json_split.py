@@ -1,11 +1,8 @@
 """The Split and Metaspace pre-tokenizers."""
 
-import re
-from typing import Any
-
 from tokcert_generator.faults.catalogue.json_helpers import reading
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import byte_level, classes, patterns
+from tokcert_reference import byte_level, classes, oniguruma, patterns
 
 _READER = "formats.json_steps.pre_tokenizer"
 _PATTERN = "formats.json_steps.pattern"
@@ -46,13 +43,7 @@ def split_uses_gpt2_pattern(right: Step) -> Step:
 def string_pattern_read_as_regex(right: Step) -> Step:
     """A String pattern is compiled as a regular expression, so its `.` matches anything. Escape
     it, or search for it as text."""
-
-    def pattern(node: Any) -> Any:
-        if "String" not in node.fields():
-            return right(node)
-        return patterns.Pattern(".".join(map(re.escape, node["String"].text().split("."))))
-
-    return pattern
+    return lambda node: oniguruma.translate(node.variant("String", "Regex")[1].text())
 
 
 @fault("0224.removed", _READER)
@@ -123,11 +114,24 @@ def metaspace_collapses_spaces(right: Step) -> Step:
     return lambda self, text: run.replace(text, self.replacement)
 
 
-@fault("0225.always", f"{_METASPACE}.has_prefix")
+@fault(
+    "0225.always",
+    f"{_METASPACE}.has_prefix",
+    invisible_on={"json-unigram": "The stock files cut at every space and marker beforehand."},
+)
 def metaspace_prepends_twice(right: Step) -> Step:
     """Metaspace puts a marker before a piece that already starts with a space or a marker. Replace
     the spaces first, and prepend only if the marker is missing."""
     return lambda self, text: False
+
+
+@fault("0225.always", f"{_METASPACE}.__init__")
+def metaspace_always_read_as_first(right: Step) -> Step:
+    """Metaspace prepends its marker at the start of the text alone. With prepend_scheme always,
+    prepend to every piece, after an added token or an earlier cut too."""
+    return lambda self, replacement, scheme, split: right(
+        self, replacement, "first" if scheme == "always" else scheme, split
+    )
 
 
 @fault("0225.first", f"{_METASPACE}.wants_prefix")

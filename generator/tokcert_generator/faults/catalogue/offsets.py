@@ -94,30 +94,15 @@ def offsets_never_overlap(right: Step) -> Step:
 
 
 @fault("0236.spaces", _PLACE)
-def offsets_leave_out_spaces(right: Step) -> Step:
-    """A token's span leaves out the space that it starts with. Keep it, unless the post-processor
-    has trim_offsets."""
+def offsets_skip_a_leading_marker(right: Step) -> Step:
+    """A token that starts with U+2581 or U+0120 has its span start one character late. A space is
+    part of its token's span, and an inserted prefix has no width to take off."""
 
     def place(self: Any, tokens: list[Token], word: str) -> list[Token]:
         return [
-            token._replace(span=(start + self.original.startswith(" ", start, end), end))
+            token._replace(span=(token.span[0] + token.text.startswith(("▁", "Ġ")), token.span[1]))
             for token in right(self, tokens, word)
-            for start, end in [token.span]
         ]
-
-    return place
-
-
-@fault("0236.spaces", _PLACE)
-def inserted_prefix_has_no_span(right: Step) -> Step:
-    """A token that is only the inserted prefix has an empty span. It spans the character after
-    it."""
-
-    def place(self: Any, tokens: list[Token], word: str) -> Any:
-        placed = right(self, tokens, word)
-        if len(placed) > 1 and placed[0].text in ("▁", "Ġ"):
-            placed[0] = placed[0]._replace(span=(placed[0].span[0], placed[1].span[0]))
-        return placed
 
     return place
 
