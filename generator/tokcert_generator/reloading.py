@@ -35,7 +35,8 @@ class Reloader:
 
     def load(self, swaps: Swaps) -> Loaded:
         """Call this while `swaps` are in force, and use the result while they still are."""
-        with self.shortcuts(swaps):
+        # Dense tables cost 50 MB a load for BERT, and pay only on far more text than these get.
+        with self.shortcuts(swaps), swapped({"alignment.dense": dict}):
             return Loaded("reference", self._model, self._folder)
 
     def is_quick(self, swaps: Swaps) -> bool:

@@ -98,7 +98,7 @@ class Examiner:
         texts = [pattern.sub("", one.left.text) for one in holders]
         settled = set()
         for suspect, seen in zip(holders, self._observe(texts), strict=True):
-            mended = suspect.left.differing_tokens - seen.differing_tokens
+            mended = suspect.left.tokens_mended_in(seen)
             if mended > 0 and seen.expected is not None and seen.was_run and not seen.trouble:
                 self._credit(suspect, cause, mended)
                 suspect.left = seen

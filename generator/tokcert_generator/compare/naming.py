@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from operator import eq
 
 from tokcert.data import bundled
@@ -55,11 +55,9 @@ class FaultNamer:
     @cached_property
     def _fitting(self) -> list[_Faulty]:
         """The faults that the adapter seems to have, judged on the suite's short texts."""
-        texts = {one.text: None for case in read_cases(bundled("spec")) for one in case.inputs}
-        short = [one for one in texts if len(one) <= _LONGEST_PROBE and not has_lone_surrogate(one)]
         probes = [
             seen
-            for seen in self.pairing.observe(short)
+            for seen in self.pairing.observe(_short_texts())
             if seen.expected is not None and seen.actual is not None
         ]
         wrong = [seen for seen in probes if seen.differs]
@@ -96,6 +94,12 @@ class FaultNamer:
                     reference = reloader.load(swaps)
                 if reference:
                     yield _Faulty(fault, swaps, reference)
+
+
+@cache
+def _short_texts() -> list[str]:
+    texts = {one.text: None for case in read_cases(bundled("spec")) for one in case.inputs}
+    return [one for one in texts if len(one) <= _LONGEST_PROBE and not has_lone_surrogate(one)]
 
 
 def _ids(reference: Loaded, text: str) -> Ids | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import ne
 
 from tokcert.oracle import encode_request
 from tokcert.wire.replies import Trouble
@@ -30,16 +31,37 @@ class Observation:
         is_comparable = self.expected is not None and self.was_run
         return is_comparable and (self.trouble is not None or self.actual != self.expected)
 
-    @cached_property
+    @property
     def differing_tokens(self) -> int:
         """Tokens that one answer has and the other lacks, or failing that, those out of place."""
-        if not self.differs:
+        return _larger_side(self._surplus) or self._misplaced
+
+    def tokens_mended_in(self, other: "Observation") -> int:
+        """How many of the tokens that differ here no longer do there. 0 unless it is closer."""
+        if other._distance >= self._distance:
             return 0
-        expected, actual = self.expected or [], self.actual or []
-        surplus = Counter(expected)
-        surplus.subtract(Counter(actual))
-        unmatched = max((+surplus).total(), (-surplus).total())
-        return unmatched or sum(a != b for a, b in zip(expected, actual, strict=True))
+        change = self._surplus.copy()
+        change.subtract(other._surplus)
+        return _larger_side(change) or self._misplaced - other._misplaced
+
+    @cached_property
+    def _surplus(self) -> Counter[int]:
+        surplus = Counter(self.expected if self.differs else ())
+        surplus.subtract(Counter(self.actual if self.differs else ()))
+        return surplus
+
+    @property
+    def _misplaced(self) -> int:
+        return sum(map(ne, self.expected or (), self.actual or ()))
+
+    @property
+    def _distance(self) -> tuple[int, int]:
+        unmatched = sum(map(abs, self._surplus.values()))
+        return unmatched, 0 if unmatched else self._misplaced
+
+
+def _larger_side(surplus: Counter[int]) -> int:
+    return max((+surplus).total(), (-surplus).total())
 
 
 @dataclass(frozen=True)
