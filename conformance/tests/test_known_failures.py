@@ -2,6 +2,8 @@ import pytest
 import tomli
 from toy import Toy
 
+from tokcert.diagnosis.cause import Cause
+
 A_IS_WRONG = {"texts": {"a": [2]}}
 HEAD = 'format_version = 1\nlevel = "core"\n'
 # Written by the first release. Later ones must go on reading it, pins and all.
@@ -112,7 +114,22 @@ def test_a_run_of_swept_failures_is_one_range(toy):
     assert (outside.code, outside.report["summary"]["failed"]) == (1, 1)
 
 
-def test_a_full_sweep_is_pinned_apart_from_its_edges(toy):
+def test_ranges_part_where_the_diagnosed_rule_changes(toy, monkeypatch):
+    def diagnose(results, suite):
+        unassigned = [failure for failure in results.failures if failure.index in (0x378, 0x379)]
+        others = [failure for failure in results.failures if failure not in unassigned]
+        return [Cause("0001.first", "A.", unassigned, "a"), Cause("0001.second", "B.", others, "b")]
+
+    monkeypatch.setattr("tokcert.known.update.diagnose", diagnose)
+    toy.update(ranges=[[0x41, 0x4E00, []]])
+    assert [(entry["reason"], entry["code_points"]) for entry in entries(toy)] == [
+        ("0001.second: B.", ["U+0041..U+005A", "U+4E00"]),
+        ("0001.first: A.", ["U+0378..U+0379"]),
+    ]
+
+
+def test_a_full_sweep_is_pinned_apart_from_its_edges(toy, monkeypatch):
+    monkeypatch.setattr("tokcert.sweep.CODE_POINTS", 0xA000)  # The rest would only take time.
     han = [[0x4E00, 0x9FFF, [2]]]
     toy.update(ranges=han)
     assert toy.update("--sweep", "full", ranges=han).report["summary"]["known"] == 0x5200

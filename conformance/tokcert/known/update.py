@@ -14,7 +14,7 @@ from tokcert.known.editing import blank_file, edit, split_entries
 from tokcert.known.entries import Coverage, Entry, KnownFailures, Span, parse_known_failures
 from tokcert.known.pins import Pin, pin_of, scope_of
 from tokcert.known.settle import counts_by_scope, is_gone
-from tokcert.reports.wording import visible
+from tokcert.reports.wording import quoted, visible
 from tokcert.suite import Suite
 
 _TO_BE_PINNED = Pin(0, "")
@@ -77,8 +77,8 @@ def _make_room(entries: list[Entry], run: Run) -> list[Entry]:
             elif failure.is_swept and cause.rule:
                 swept[scope.case].append((failure, cause))
             else:
-                by_case[scope.case] = Entry(_reason(cause), scope.case, pins={scope: _TO_BE_PINNED})
-                added.append(by_case[scope.case])
+                entry = Entry(_reason(failure, cause), scope.case, pins={scope: _TO_BE_PINNED})
+                added.append(by_case.setdefault(scope.case, entry))
     return added + _range_entries(swept, suite)
 
 
@@ -96,7 +96,8 @@ def _range_entries(swept: dict[str, list[Diagnosed]], suite: Suite) -> list[Entr
             spans[rule].append((failures[0].index, max(f.index + f.count - 1 for f in failures)))
             members[rule] += failures
         for rule, failures in members.items():
-            entry = Entry(_reason(owners[failures[0].index]), rule=rule, spans=spans[rule])
+            reason = _reason(failures[0], owners[failures[0].index])
+            entry = Entry(reason, rule=rule, spans=spans[rule])
             entry = entries.setdefault((rule, tuple(entry.spans)), entry)
             entry.pins |= {scope_of(failure.batch, suite): _TO_BE_PINNED for failure in failures}
     return list(entries.values())
@@ -114,7 +115,11 @@ def _pin(entries: list[Entry], run: Run) -> None:
                 del entry.pins[scope]
 
 
-def _reason(cause: Cause) -> str:
-    trouble = cause.failures[0].trouble
-    said = f" It said: {trouble.message}" if trouble and trouble.kind == "error" else ""
-    return visible(f"{cause.rule}: " * bool(cause.rule) + cause.explanation + said)
+def _reason(failure: Difference, cause: Cause) -> str:
+    if cause.fault:
+        return visible(f"{cause.rule}: {cause.explanation}")
+    if failure.trouble and failure.trouble.kind == "error":
+        return visible(f"{cause.explanation} It said: {failure.trouble.message}")
+    if failure.trouble or not cause.rule:
+        return visible(cause.explanation)
+    return f"Not diagnosed. The first wrong answer is for {quoted(failure.text)}."
