@@ -50,10 +50,11 @@ def main(arguments: Sequence[str]) -> int:
             if not chosen.install_only:
                 report.unlink(missing_ok=True)  # An old report must not stand in for this run's.
             target = _install(port, chosen.adapters, chosen.build.resolve() / "ports" / name)
+            options = [*port.get("options", []), *arguments[split + 1 :]]
             if chosen.install_only:
-                outcomes[name] = shlex.join(["tokcert", "run", *target])
+                outcomes[name] = shlex.join(["tokcert", "run", *options, *target])
             else:
-                outcomes[name] = _certify([*arguments[split + 1 :], *target], report)
+                outcomes[name] = _certify([*options, *target], report)
         except (NoResult, InputError, OSError) as error:
             outcomes[name], missing = f"NO RESULT: {error}", True
     print()

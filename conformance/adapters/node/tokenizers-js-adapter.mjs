@@ -12,6 +12,9 @@ await serve({
   load({ path }) {
     const file = JSON.parse(readFileSync(path, "utf8"));
     if (file.padding || file.truncation) return { unsupported: "it neither pads nor truncates" };
+    // Older files give no type.
+    const keys = Object.keys(file.model).filter((key) => key !== "type").sort();
+    if (keys.join() === "unk_token,vocab") return { unsupported: "it has no WordLevel model" };
     try {
       tokenizer = new Tokenizer(file, {});
     } catch (error) {

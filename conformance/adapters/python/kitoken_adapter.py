@@ -1,9 +1,9 @@
 """kitoken, which converts a tokenizer.json or a .model to its own form."""
 
 from importlib.metadata import version
-from pathlib import Path
 
 from kitoken import Kitoken
+from word_level import decline_word_level
 
 # How it says that it lacks a component, or needs the unknown token to be an added one.
 NOT_OFFERED = ("unknown variant", "unsupported configuration", "not found in specials")
@@ -29,8 +29,7 @@ class Adapter:
         except ValueError as error:
             if any(sign in str(error) for sign in NOT_OFFERED):
                 raise NotImplementedError(str(error)) from None
-            if b'"WordLevel"' in Path(path).read_bytes():
-                raise NotImplementedError("it has no WordLevel model") from None
+            decline_word_level(path)
             raise
 
     def encode(self, *, texts, add_special_tokens):

@@ -19,8 +19,7 @@ class Adapter:
         }
 
     def load(self, *, model, format, path, options):
-        declared = json.loads(Path(path).read_bytes())["model"]
-        if "merges" not in declared:
+        if is_other_than_bpe(path):
             # Unigram needs the model's own tokenizer_config.json, and WordPiece is not offered.
             raise NotImplementedError("only BPE is read from a tokenizer.json alone")
         with tempfile.TemporaryDirectory() as folder:
@@ -31,3 +30,10 @@ class Adapter:
 
     def encode(self, *, texts, add_special_tokens):
         return [self.tokenizer.tokenize(text) for text in texts]
+
+
+def is_other_than_bpe(path):
+    try:
+        return "merges" not in json.loads(Path(path).read_bytes())["model"]
+    except (ValueError, KeyError):
+        return False  # A broken file is the library's to refuse.

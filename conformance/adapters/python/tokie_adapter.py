@@ -1,9 +1,9 @@
 """tokie. Its offsets are into the normalized text, so they are not declared."""
 
 from importlib.metadata import version
-from pathlib import Path
 
 from tokie import Tokenizer, TokieError
+from word_level import decline_word_level
 
 
 class Adapter:
@@ -19,8 +19,7 @@ class Adapter:
         try:
             self.tokenizer = Tokenizer.from_json(path)
         except TokieError:
-            if b'"WordLevel"' in Path(path).read_bytes():
-                raise NotImplementedError("it has no WordLevel model") from None
+            decline_word_level(path)
             raise
 
     def encode(self, *, texts, add_special_tokens, pairs=None, want=()):

@@ -43,9 +43,12 @@ def bert(path, options):
 
 
 def gpt2(path, options):
-    return GPT2Tokenizer(
+    tokenizer = GPT2Tokenizer(
         path,
         options["merges_path"],
         add_prefix_space=options["add_prefix_space"],
         **dict.fromkeys(["unk_token", "bos_token", "eos_token"]),
     )
+    # Its default, for a symbol that the vocabulary lacks. Set late, it adds no token.
+    tokenizer.unk_token = "<|endoftext|>"
+    return tokenizer
