@@ -11,6 +11,7 @@ from toy import Toy, command
 from tokcert.reports.alignment import align
 from tokcert.reports.markdown import report_markdown
 from tokcert.reports.unicode_map import planes
+from tokcert.reports.wording import visible
 
 MARKUP = "</script><img src=x onerror=1>\"'&amp; ]]> | \\| ``` ` @all [a](http://b) **c**"
 CONTROLS = "\0\x1b\r\u202e\u2028\ufffe"
@@ -68,6 +69,10 @@ def hostile(tmp_path_factory):
 def test_no_view_holds_a_control_character(hostile, view):
     assert not set(CONTROLS) & set(hostile[view])
     assert r"\u202e" in hostile[view]
+
+
+def test_what_few_fonts_have_is_spelled_out():
+    assert visible("é 中 😀 \U00020000") == r"é 中 😀 \U00020000"
 
 
 def test_hostile_text_is_text_on_the_page(hostile):

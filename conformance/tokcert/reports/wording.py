@@ -11,10 +11,11 @@ from tokcert.reports.certificate import Report
 from tokcert.stored import restore_text
 
 # Controls, format characters, odd spaces, marks that would sit on the wrong base, unassigned code
-# points, and right-to-left letters, which would reorder the line.
+# points, right-to-left letters, which would reorder the line, and what few fonts have: all but
+# emoji beyond the basic plane.
 _INVISIBLE = regex.compile(
     r"[[\p{C}\p{Z}\p{M}\p{Default_Ignorable_Code_Point}\p{Bidi_Class=R}\p{Bidi_Class=AL}"
-    r"\u1100-\u11ff\u2800\ufffd]--[ ]]",
+    r"\u1100-\u11ff\u2800\ufffd[[\U00010000-\U0010ffff]--\p{Emoji}]]--[ ]]",
     regex.V1,
 )
 _SHORT_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
