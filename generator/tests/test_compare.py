@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import tomli
 from own_files import bert_folder, tokcert, write_model
 
 from tokcert_generator.compare import examiner
@@ -81,7 +82,9 @@ def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path):
 
 
 def test_a_catalogued_fault_names_the_rule(compare):
-    (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \ufdd0"])[1]["causes"]
+    (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \U0001fae9"])[1]["causes"]
+    assert cause["case"].isascii()
+    assert tomli.loads(cause["case"])["case"][0]["texts"] == ["\u0378", "\U0001fae9"]
     assert (cause["rules"], cause["documents"]) == (["0146.keeps-unassigned"], 2)
 
 

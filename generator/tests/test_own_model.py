@@ -1,6 +1,7 @@
 """`--model`, and a team's own spec."""
 
 import json
+import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -9,6 +10,7 @@ import pytest
 from own_files import VOCAB, bert_folder, tokcert, write_model
 
 from tokcert.errors import InputError
+from tokcert_generator.own_model import cache
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.own_model.selection import plan_own_model
 
@@ -73,6 +75,8 @@ def test_a_byte_order_mark_is_dropped_and_said(tmp_path, encoding):
         ({}, "vocab.txt", "no such file"),
         ({"vocab.json": {"a": 0}}, "vocab.json", "Put its merges.txt beside it"),
         (PAIR | {"merges.txt": "a c\n"}, "", "upstream cannot load this as vocab_merges"),
+        (PAIR | {"merges.txt": "#version: 0.2\ra b\r"}, "", "end in CR alone"),
+        (PAIR | {"merges.txt": "#version: 0.2\na b\n\n"}, "", "line 3 is not two tokens"),
         ({"tokenizer.json": UNIGRAM[:-9]}, "", "not valid JSON"),
         ({"config.json": {"layers": [2]}}, "config.json", "is no tokenizer.json"),
         ({"a.model": "version https://git-lfs.github.com/spec/v1"}, "", "Git LFS pointer"),
@@ -115,9 +119,13 @@ def test_a_model_that_the_reference_refuses_and_upstream_half_answers(
     assert tokcert("run", "--oracles", entry, "--sweep", "full", "tokenizers") == 2
     assert "only the edges" in capsys.readouterr().err
 
+    sound = shutil.copytree(entry, tmp_path / "sound")
+    monkeypatch.setattr(cache, "plan_own_model", lambda own, edges_only: None)
+    monkeypatch.setattr(cache, "generate", lambda plan, folder: shutil.copytree(sound, folder))
     (entry / "unicode.json").write_text("{")
     assert tokcert("run", "--model", folder, "tokenizers") == 0
     assert capsys.readouterr().out == first.out
+    assert (entry / "unicode.json").read_bytes() == (sound / "unicode.json").read_bytes()
 
 
 def test_a_hub_id_fetches_tokenizer_files_alone(tmp_path, monkeypatch):

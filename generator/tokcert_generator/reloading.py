@@ -10,6 +10,7 @@ from tokcert.model import Model
 from tokcert_generator.footprint import Footprint
 from tokcert_generator.loaded import Loaded, Refusal
 from tokcert_generator.steps import Swaps, step, swapped
+from tokcert_reference.viterbi import Viterbi
 
 _SLOW_STEPS = (
     "formats.json_values.parse",
@@ -58,12 +59,20 @@ class Reloader:
     def _keeper(self, name: str, slow_step: Callable[..., Any]) -> Callable[..., Any]:
         def keep(*arguments: Any, **keywords: Any) -> Any:
             result = slow_step(*arguments, **keywords)
-            self._results[name].append((copy.copy(result), Footprint(set(self.footprint.ran))))
+            self._results[name].append((_copy_of(result), Footprint(set(self.footprint.ran))))
             return result
 
         return keep
 
 
 def _repeater(result: Any) -> Callable[..., Any]:
-    # A copy, so that what an object works out later under one swap is not there for the next.
-    return lambda *arguments, **keywords: copy.copy(result)
+    return lambda *arguments, **keywords: _copy_of(result)
+
+
+def _copy_of(result: Any) -> Any:
+    """What an object works out later under one swap must not be there for the next."""
+    duplicate = copy.copy(result)
+    for name, part in getattr(result, "__dict__", {}).items():
+        if isinstance(part, Viterbi):
+            vars(duplicate)[name] = copy.copy(part)
+    return duplicate

@@ -34,7 +34,7 @@ class Observation:
     @property
     def differing_tokens(self) -> int:
         """Tokens that one answer has and the other lacks, or failing that, those out of place."""
-        return _larger_side(self._surplus) or self._misplaced
+        return self._capped(_larger_side(self._surplus) or self._misplaced)
 
     def tokens_mended_in(self, other: "Observation") -> int:
         """How many of the tokens that differ here no longer do there. 0 unless it is closer."""
@@ -42,7 +42,11 @@ class Observation:
             return 0
         change = self._surplus.copy()
         change.subtract(other._surplus)
-        return _larger_side(change) or self._misplaced - other._misplaced
+        return self._capped(_larger_side(change) or self._misplaced - other._misplaced)
+
+    def _capped(self, tokens: int) -> int:
+        """They are reported as a share of upstream's."""
+        return min(tokens, len(self.expected or ()) or 1)
 
     @cached_property
     def _surplus(self) -> Counter[int]:

@@ -8,7 +8,6 @@ import tomli_w
 from tokcert.data import bundled
 from tokcert.diagnosis.troubles import EXPLANATIONS
 from tokcert.judging.verdicts import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
-from tokcert.reports.wording import visible
 from tokcert.stored import digest_of
 from tokcert_generator.adrs import read_adrs, standing_rules
 from tokcert_generator.compare.pairing import Observation
@@ -111,8 +110,13 @@ def _case(cause: Cause, model_key: str) -> str:
 def _toml(value: str | list[str]) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
-    # The escapes that `visible` adds are TOML's too.
-    return visible(tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n"))
+    # In ASCII, so that no terminal, locale or editor changes it on its way into a file.
+    spelled = tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+    return "".join(one if " " <= one <= "~" else _escape(ord(one)) for one in spelled)
+
+
+def _escape(point: int) -> str:
+    return f"\\u{point:04X}" if point <= 0xFFFF else f"\\U{point:08X}"
 
 
 def _notes(tally: Tally, referee: Referee) -> Iterator[str]:

@@ -9,7 +9,7 @@ FirstThatHolds = Callable[[Iterable[str]], str | None]
 
 _SHORT = 12
 # Beside the letter a, a character is only replaced by one of its own category.
-_PLAIN = "aA0 .-()+$^_\né中ΣσÉ\u0301\u093e\u200b\xa0\x01²€©😀\ue000\u0378"
+_PLAIN = "abA0 .-()+$^_\né中ΣσÉ\u0301\u093e\u200b\xa0\x01²€©😀\ue000\u0378"
 
 
 def shrink(text: str, first_that_holds: FirstThatHolds) -> str:
@@ -30,7 +30,7 @@ def simplify(text: str, first_that_holds: FirstThatHolds, characters: Characters
     """So that the same bug, met in two documents, mostly ends as the same text."""
     for at in range(len(text) if len(text) <= _SHORT else 0):
         category = characters[ord(text[at])].category
-        plainer = _PLAIN.partition(text[at])[0]
+        plainer = [one for one in _PLAIN.partition(text[at])[0] if one.isascii() or text[at] > "~"]
         fitting = (
             one for one in plainer if one == "a" or characters[ord(one)].category == category
         )

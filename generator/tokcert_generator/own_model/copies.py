@@ -29,8 +29,8 @@ def copy_of(path: Path, model_format: str, notes: list[str]) -> bytes:
             "The copy that was tested is plain UTF-8."
         )
         content = text.encode()
-    if model_format == "vocab_txt":
-        _inspect_lines(text, path, notes)
+    if model_format != "tokenizer_json" and path.suffix.lower() != ".json":
+        _inspect_lines(text, path, model_format, notes)
     elif model_format == "tokenizer_json":
         document = parse_json(text, path)
         if not isinstance(document, dict) or not isinstance(document.get("model"), dict):
@@ -39,12 +39,19 @@ def copy_of(path: Path, model_format: str, notes: list[str]) -> bytes:
     return content
 
 
-def _inspect_lines(text: str, path: Path, notes: list[str]) -> None:
+def _inspect_lines(text: str, path: Path, model_format: str, notes: list[str]) -> None:
     if "\r" in text.rstrip() and "\n" not in text.rstrip():
         raise InputError(f"{path}: its lines end in CR alone. Save it with LF line ends.")
-    lines = text.rstrip().split("\n")
-    if blank := [number for number, line in enumerate(lines, 1) if not line.strip(" \t")]:
-        notes.append(f"Line {blank[0]:,} of {path.name} is blank. A blank line takes an id.")
+    for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
+        if model_format == "vocab_txt" and not line.strip(" \t"):
+            notes.append(f"Line {number:,} of {path.name} is blank. A blank line takes an id.")
+            return
+        is_merge = line.count(" ") == 1 or line.startswith("#version")
+        if model_format == "vocab_merges" and not is_merge:
+            raise InputError(
+                f"{path}: line {number:,} is not two tokens with one space between them, so "
+                "upstream refuses the file. Correct or delete that line."
+            )
 
 
 def _turned_off(text: str, path: Path, notes: list[str]) -> str:

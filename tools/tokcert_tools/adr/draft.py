@@ -9,7 +9,7 @@ import tomli_w
 
 from tokcert.errors import InputError
 from tokcert.files import write_atomically
-from tokcert_generator.adrs import parse_adr, read_adrs
+from tokcert_generator.adrs import parse_adr, read_adrs, with_bundled
 from tokcert_tools.adr.index import write_index
 
 _LONGEST_SLUG = 60
@@ -35,8 +35,9 @@ def draft_adr(folder: Path, title: str, edges: dict[str, list[str]]) -> Path:
     """Write a proposed ADR under the next number, and bring the index up to date."""
     adrs = read_adrs(folder) if folder.exists() else []
     numbers = [adr.id for adr in adrs]
+    known = {adr.id for adr in with_bundled(adrs, folder)}
     for verb, targets in edges.items():
-        if unknown := [target for target in targets if target not in numbers]:
+        if unknown := [target for target in targets if target not in known]:
             raise InputError(f"--{verb} {unknown[0]}: {folder} has no such ADR. Give all 4 digits.")
     if not title.strip() or not title.isprintable():
         raise InputError(f"the title {title!r} is not one line of text. Say what is decided.")
