@@ -1,0 +1,100 @@
+"""Faults modelled on the wrong answers of real ports (docs/ports.md)."""
+
+from itertools import groupby
+
+from tokcert_generator.faults.catalogue import runtime
+from tokcert_generator.faults.catalogue.json_helpers import ASCII, with_class
+from tokcert_generator.faults.fault import Step, fault
+from tokcert_reference import alignment, classes, ranges
+from tokcert_reference.added_tokens import Found
+from tokcert_reference.metaspace import MetaspacePreTokenizer
+
+_BYTE_LEVEL_WORDS = "byte_level.ByteLevelPreTokenizer.words"
+
+
+@fault("0144.whitespace", "bert.whitespace")
+def bert_joins_at_line_separators(right: Step) -> Step:
+    """U+2028 and U+2029 stay in their word. Split at Zl and Zp as well as at Zs."""
+    return lambda: ranges.difference(right(), runtime.tables().category("Zl", "Zp"))
+
+
+@fault("0144.drops-controls", "bert.KEPT_CONTROLS")
+def bert_keeps_delete(right: Step) -> Step:
+    """U+007F stays in its word, as when ASCII's controls are taken to end at U+001F. Drop it."""
+    return right + "\x7f"
+
+
+@fault("0144.strips-accents", "bert.strips_accents")
+def bert_never_strips_accents(right: Step) -> Step:
+    """An uncased model's accents stay. Strip them, also where strip_accents is null and the text
+    is lowercased."""
+    return lambda strip_accents, lowercase: False
+
+
+@fault("0201.cased-untouched", "bert.strips_accents")
+def bert_always_strips_accents(right: Step) -> Step:
+    """A cased model's text loses its accents. Strip them only if the options say so."""
+    return lambda strip_accents, lowercase: True
+
+
+@fault("0212.stand-ins", _BYTE_LEVEL_WORDS)
+def byte_level_stops_at_nul(right: Step) -> Step:
+    """The text ends at U+0000, as a C string does. Pass its length along with it."""
+
+    def words(self: Step, text: str) -> Step:
+        kept = text[: text.index("\0")] if "\0" in text else text
+        return right(self, kept) if kept else []
+
+    return words
+
+
+@fault("0211.trailing-whitespace", _BYTE_LEVEL_WORDS)
+def gpt2_drops_blank_text(right: Step) -> Step:
+    """A text of nothing but whitespace gives no tokens. Encode it like any other."""
+    blanks = ranges.characters(classes.whitespace())
+    return lambda self, text: right(self, text) if text.strip(blanks) else []
+
+
+@fault("0223.digits", "pre_tokenizers.digits")
+def digits_are_ascii(right: Step) -> Step:
+    """The Digits pre-tokenizer takes 0 to 9 alone, as JavaScript's `\\d` does. Take all of N."""
+    return with_class(right, "numbers", ranges.intersection(classes.numbers(), ASCII))
+
+
+@fault(
+    "0223.whitespace-split",
+    "pipeline.Tokenizer.words",
+    invisible_on={"json-wordpiece": "None of its models has Metaspace after WhitespaceSplit."},
+)
+def blank_text_gets_a_marker(right: Step) -> Step:
+    """Whitespace with no word beside it becomes U+2581. WhitespaceSplit leaves nothing of it for
+    Metaspace to mark."""
+
+    def words(self: Step, text: str) -> Step:
+        last = getattr(self.pre_tokenizer, "steps", [None])[-1:]
+        if not any(isinstance(step, MetaspacePreTokenizer) for step in last):
+            return right(self, text)
+        found: list[str | Found] = []
+        for part in self.added.raw.split(text):
+            if isinstance(part, Found):
+                found.append(part)
+            else:
+                whole = [(0, len(part), last[0].replacement)]
+                found += right(self, part) or [alignment.splice(part, whole)]
+        return found
+
+    return words
+
+
+@fault("0227.no-unknown", "models.bpe.Bpe.ids")
+def bpe_drops_unknown_after_merging(right: Step) -> Step:
+    """The neighbours of a character that the vocabulary lacks do not merge. With no unk_token,
+    drop the character first."""
+
+    def ids(self: Step, word: str) -> Step:
+        if self.unk_token or self.byte_fallback or self.prefix or self.suffix:
+            return right(self, word)
+        runs = groupby(word, self.vocab.__contains__)
+        return [id for is_known, run in runs if is_known for id in right(self, "".join(run))]
+
+    return ids
