@@ -28,6 +28,12 @@ def compare(tmp_path):
     return run
 
 
+@pytest.fixture
+def unnamed(monkeypatch):
+    """Trying the catalogue is the slowest part."""
+    monkeypatch.setattr(examiner.FaultNamer, "fault_of", lambda *_: None)
+
+
 def causes(comparison):
     return [
         (cause["examples"][0]["text"], cause["documents"], cause["first"])
@@ -48,7 +54,7 @@ def test_each_bug_is_counted_shrunk_and_printed_as_a_case(compare, tmp_path, cap
     assert tokcert("run", "--oracles", tmp_path / "oracles", f"{PLANTED}:TwoBugs") == 1
 
 
-def test_fuzzing_finds_a_bug_unaided_whatever_the_jobs(compare):
+def test_fuzzing_finds_a_bug_unaided_whatever_the_jobs(compare, unnamed):
     code, found = compare("Bigram", [], "--fuzz", 3000, "--seed", 1)
     assert (code, causes(found)[0][0]) == (1, "qz")
     assert compare("Bigram", [], "--fuzz", 3000, "--seed", 1, "--jobs", 2) == (code, found)
@@ -61,13 +67,13 @@ def test_what_core_accepts_is_counted_apart_and_fails_exact_alone(compare):
     assert compare("TwoLiberties", lines[:2], "--level", "exact")[0] == 1
 
 
-def test_shrinking_does_not_slide_into_what_core_accepts(compare):
+def test_shrinking_does_not_slide_into_what_core_accepts(compare, unnamed):
     code, found = compare("PadsExtensionEAndTrigram", [f"qzx and then a{EXTENSION_E}b"])
     assert [cause["rules"] for cause in found["causes"]] == [[], ["0210.cjk-range"]]
     assert (code, causes(found)[0][0]) == (1, "qzx")
 
 
-def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path):
+def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path, unnamed):
     vocab = [["<unk>", 0], ["l", -1], ["ll", -1.5], ["m", -1], ["mm", -1.5], ["n", -1], ["nm", -1]]
     model = {"model": {"type": "Unigram", "unk_id": 0, "vocab": vocab}}
     write_model(tmp_path, {"tokenizer.json": model, "corpus.txt": "lll\nnm\nlll nm"})
@@ -94,9 +100,8 @@ def test_a_crash_costs_its_own_document_alone(compare):
     assert (found["causes"][0]["kind"], causes(found)) == ("crash", [("qzx", 1, 2)])
 
 
-def test_work_is_bounded_when_nearly_everything_differs(compare, monkeypatch):
+def test_work_is_bounded_when_nearly_everything_differs(compare, unnamed, monkeypatch):
     monkeypatch.setattr(examiner, "MAX_SHRINKS", 3)
-    monkeypatch.setattr(examiner.FaultNamer, "fault_of", lambda *_: None)
     code, found = compare("Reverses", [f"{a}{b}" for a in "!#$%&" for b in "()*+-"])
     assert (code, found["differing_documents"]) == (1, 25)
     assert [cause["kind"] for cause in found["causes"]] == ["ids"] * 3 + ["not examined"]
