@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: certify test lint check faults matrix bench
+.PHONY: certify test lint check faults mutants matrix bench
 
 certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
@@ -23,6 +23,10 @@ check: $(VENV)/installed
 
 faults: $(VENV)/installed
 	$(BIN)/tokcert faults
+
+mutants: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable '.[mutate]'
+	$(BIN)/python -m tokcert_tools.mutation $(ARGS)
 
 matrix: $(VENV)/installed
 	$(BIN)/python -m tokcert_tools.ports

@@ -1,0 +1,1 @@
+"""Mutation testing of the reference, with the oracles as its only tests."""
