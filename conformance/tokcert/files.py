@@ -15,6 +15,7 @@ from tokcert.errors import InputError
 MAX_FILE_BYTES = 256 * 2**20
 MAX_NESTING = 100
 
+_DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -120,8 +121,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace the file in one step, so that a failure leaves the old one."""
     data = content.encode("utf-8") if isinstance(content, str) else content
     try:
-        if path.exists() and not path.is_file():
-            # A pipe or a device, such as /dev/stdout, must not be replaced.
+        if path.exists() and (not path.is_file() or path.parent in _DEVICE_FOLDERS):
+            # A pipe or a device must not be replaced, nor the file that /dev/stdout leads to.
             with path.open("ab") as stream:
                 stream.write(data)
         else:

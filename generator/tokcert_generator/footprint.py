@@ -26,11 +26,8 @@ class Footprint:
     def uses(self, name: str) -> bool:
         """Whether swapping the step can change what the work gave."""
         code = getattr(step(name), "__code__", None)
-        return code in self.ran if code else self.mentions(name)
-
-    def mentions(self, name: str) -> bool:
-        """Also true of a function that was only kept for later. It errs toward true."""
-        return name.rpartition(".")[2] in self._names
+        # A constant or a class is known only by its name, which errs toward true.
+        return code in self.ran if code else name.rpartition(".")[2] in self._names
 
     @cached_property
     def _names(self) -> set[str]:

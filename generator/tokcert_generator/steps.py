@@ -21,13 +21,15 @@ def swapped(swaps: Swaps) -> Iterator[None]:
     """Load a model inside this block: a tokenizer keeps what it made of the steps."""
     with ExitStack() as stack:
         for name, replacement in swaps.items():
+            step(name)  # so that it is known before it is swapped
             for holder, attribute in _holders(name):
                 stack.enter_context(patch.object(holder, attribute, replacement))
         yield
 
 
+@cache
 def step(name: str) -> Any:
-    """The step as it stands."""
+    """The step as the reference has it, even while it is swapped."""
     return inspect.getattr_static(*_holders(name)[0])
 
 

@@ -5,7 +5,6 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from tokcert.model import family_of
 from tokcert.reports import wording
 from tokcert.reports.certificate import Report
 from tokcert.reports.wording import visible
@@ -31,12 +30,7 @@ def print_report(report: Report, console: Console | None = None) -> None:
 
 
 def finding_lines(finding: dict[str, Any]) -> list[Text]:
-    profiles = [name for name in finding["profiles"] if name == family_of(name)]
-    heading = [
-        ", ".join(profiles or finding["profiles"]),
-        *finding["rules"],
-        wording.extent(finding),
-    ]
+    heading = [wording.finding_profiles(finding), *finding["rules"], wording.extent(finding)]
     lines = [Text.assemble(("FAIL  ", "bold red"), (visible("   ".join(heading)), "bold"))]
     if finding["rule_text"]:
         lines.append(Text(f"  {visible(finding['rule_text'])}"))
@@ -45,22 +39,22 @@ def finding_lines(finding: dict[str, Any]) -> list[Text]:
 
 
 def _verdict_lines(report: Report) -> list[Text]:
-    claimed = {name: one for name, one in report["profiles"].items() if one != "not claimed"}
+    claimed = wording.claimed(report)
     if not claimed:
         return [Text("Nothing is claimed: the adapter declined, or does not declare, every model.")]
     width = max(map(len, claimed)) + 2
     lines = []
     for profile, verdict in claimed.items():
         line = Text.assemble(visible(profile).ljust(width), (verdict.ljust(11), _COLOURS[verdict]))
+        parts = []
         for kind in ("failed", "partial", "certified"):
             features = [name for name, one in report["features"][profile].items() if one == kind]
             if features:
-                line.append(
-                    f"{kind}: {', '.join(features)}  ", "red" if kind == "failed" else "dim"
-                )
+                colour = "red" if kind == "failed" else "dim"
+                parts.append(Text(visible(f"{', '.join(features)}: {kind}"), colour))
+        line.append(Text("; ").join(parts))
         line.rstrip()
         lines.append(line)
-    unclaimed = [
-        name for name in report["profiles"] if name == family_of(name) and name not in claimed
-    ]
+    # Of a narrowed run, the other profiles were not asked for.
+    unclaimed = [] if any(report["selection"].values()) else wording.unclaimed(report)
     return lines + [Text(f"not claimed: {visible(', '.join(unclaimed))}", "dim")] * bool(unclaimed)

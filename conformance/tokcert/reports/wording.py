@@ -182,12 +182,12 @@ def finding_rows(finding: dict[str, Any]) -> list[tuple[str, str]]:
 def remarks(report: Report) -> list[str]:
     """What passed with a qualification, and what else the reader should know."""
     lines = [
-        f"{counted(note['count'], 'check')} pass at core only ({note['rule']}), such as "
+        f"{counted(note['count'], 'check')} passed at core only ({note['rule']}), such as "
         f"{quoted(note['example']['text'])} on {note['example']['model']}."
         for note in report["core_only"]
     ]
     lines += (
-        f"{counted(count, 'check')} pass by the permitted variant {name}."
+        f"{counted(count, 'check')} passed by the permitted variant {name}."
         for name, count in report["variants"].items()
     )
     if declined := report["declined"]:

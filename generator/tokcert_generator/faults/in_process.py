@@ -1,5 +1,6 @@
 """The reference behind the runner's Connection, in this process, so that swaps reach it."""
 
+import json
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -27,7 +28,7 @@ class InProcess:
             with self._while_loading(request):
                 self._reply = host.answer(self._adapter, request)
             return
-        key = str(request)
+        key = json.dumps(request)
         if key not in self._replies:
             self._replies[key] = host.answer(self._adapter, request)
         self._reply = self._replies[key]

@@ -36,7 +36,7 @@ def faults(
     from tokcert_generator.faults.naming import Namer
     from tokcert_generator.faults.recording import faults_document
     from tokcert_generator.faults.survival import judge_fault
-    from tokcert_generator.faults.trial import default_tasks, try_faults
+    from tokcert_generator.faults.trial import default_run, try_faults
 
     chosen = [
         fault
@@ -48,9 +48,9 @@ def faults(
     if not chosen:
         raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
     folder = oracles or bundled("oracles")
-    suite, tasks = default_tasks(folder)
+    suite, tasks, scopes = default_run(folder)
     outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
-    verdicts = [judge_fault(fault, outcomes[fault.id], suite, tasks.values()) for fault in chosen]
+    verdicts = [judge_fault(fault, outcomes[fault.id], suite, scopes[fault.rule]) for fault in chosen]
     for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
         _print_verdict(verdict, verbose)
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
