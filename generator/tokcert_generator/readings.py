@@ -1,12 +1,12 @@
 """The other right readings of the rules, whose answers `core` accepts (ADR 0210)."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from tokcert.model import Model
 from tokcert_generator import intended
-from tokcert_generator.steps import Swaps
+from tokcert_generator.steps import Swaps, step, swapped
 from tokcert_generator.unicode_file import NONCHARACTERS
 from tokcert_reference import ranges
 from tokcert_reference.ranges import Ranges
@@ -18,6 +18,7 @@ RIVALS = "0210.rival-user-defined"
 _NEVER_ASSIGNED = ranges.union(
     NONCHARACTERS, [(0x40000, 0xDFFFF)], ranges.of([0x0378, 0xFFFE, 0x1FAE9])
 )
+_BERT_CATEGORY_TABLES = ("bert.dropped_characters", "bert.accents", "bert.punctuation")
 _FUTURE_CATEGORIES = ("Lo", "Lu", "Ll", "Nd", "No", "Mn", "Mc", "Po", "Pc", "So", "Cf", "Zs")
 
 
@@ -41,7 +42,8 @@ def readings(model: Model) -> list[Reading]:
     if "Unigram" in model.components and model.format == "sentencepiece":
         found += (Reading(RIVALS, one, ranges.EVERYTHING) for one in intended.USER_DEFINED)
     # A .model brings its own tables.
-    return found + ([] if model.format == "sentencepiece" else _unicode_readings())
+    found += [] if model.format == "sentencepiece" else _unicode_readings()
+    return found + (_mixed_readings() if "BertNormalizer" in model.components else [])
 
 
 def with_tables(tables: Database) -> Swaps:
@@ -62,6 +64,23 @@ def _unicode_readings() -> list[Reading]:
     for category in _FUTURE_CATEGORIES:
         swaps = with_tables(versions[-1].with_category(still_open, category))
         found.append(Reading(UNICODE_TABLES, swaps, still_open, is_future=True))
+    return found
+
+
+@cache
+def _mixed_readings() -> list[Reading]:
+    """One of BERT's category tables is of another age than the rest, as upstream's own are."""
+    oldest, newest = database(VERSIONS[0]), database(VERSIONS[-1])
+    moved = (
+        ranges.difference(members, newest.categories[name])
+        for name, members in oldest.categories.items()
+        if name != "Cn"
+    )
+    reclassified, found = ranges.union(*moved), []
+    for name in _BERT_CATEGORY_TABLES:
+        with swapped(with_tables(newest)):
+            table = step(name)()
+        found.append(Reading(UNICODE_TABLES, {name: partial(tuple, table)}, reclassified))
     return found
 
 
