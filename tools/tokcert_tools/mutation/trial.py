@@ -7,6 +7,7 @@ import resource
 import signal
 import sys
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -70,6 +71,7 @@ class Trial:
         return {0: SURVIVED, -signal.SIGPROF: TIMED_OUT}.get(ending, KILLED)
 
     def _survives(self, mutant: Mutant, code: CodeType, keys: list[str]) -> bool:
+        warnings.simplefilter("ignore")
         gc.freeze()
         gc.set_threshold(200_000)
         with suppress(ValueError):  # macOS has no such limit
