@@ -5,11 +5,33 @@ from itertools import groupby
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.catalogue.json_helpers import ASCII, with_class
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import alignment, classes, ranges
+from tokcert_reference import alignment, classes, normal_forms, ranges, unicode
 from tokcert_reference.added_tokens import Found
 from tokcert_reference.metaspace import MetaspacePreTokenizer
 
 _BYTE_LEVEL_WORDS = "byte_level.ByteLevelPreTokenizer.words"
+
+
+def _dropping_unassigned(right: Step, version: str) -> Step:
+    return lambda: ranges.union(right(), unicode.database(version).category("Cn"))
+
+
+@fault("0146.keeps-unassigned", "bert.dropped_characters")
+def drops_unassigned_in_unicode_14(right: Step) -> Step:
+    """What Unicode 14 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
+    return _dropping_unassigned(right, "14.0")
+
+
+@fault("0146.keeps-unassigned", "bert.dropped_characters")
+def drops_unassigned_in_unicode_15(right: Step) -> Step:
+    """What Unicode 15 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
+    return _dropping_unassigned(right, "15.0")
+
+
+@fault("0146.keeps-unassigned", "bert.dropped_characters")
+def drops_unassigned_in_unicode_16(right: Step) -> Step:
+    """What Unicode 16 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
+    return _dropping_unassigned(right, "16.0")
 
 
 @fault("0144.whitespace", "bert.whitespace")
@@ -53,6 +75,23 @@ def gpt2_drops_blank_text(right: Step) -> Step:
     """A text of nothing but whitespace gives no tokens. Encode it like any other."""
     blanks = ranges.characters(classes.whitespace())
     return lambda self, text: right(self, text) if text.strip(blanks) else []
+
+
+@fault("0220.charsmap", "precompiled.Precompiled.normalize")
+def precompiled_imitated_by_nfkc(right: Step) -> Step:
+    """NFKC, with lists of controls and spaces, stands in for the Precompiled normalizer. Apply the
+    file's own map, which composes less and reorders nothing."""
+    nfkc = normal_forms.Composed(compatibility=True)
+
+    def normalize(self: Step, text: str) -> Step:
+        mapped = ((at, self.look_up(character)) for at, character in enumerate(str(text)))
+        blanks = [(at, at + 1, value) for at, value in mapped if value in ("", " ")]
+        # Such ports spare the fullwidth tilde, as the stock map does.
+        if "\uff5e" in text:
+            return right(self, text)
+        return nfkc.normalize(alignment.splice(text, blanks))
+
+    return normalize
 
 
 @fault("0223.digits", "pre_tokenizers.digits")
