@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.known_faults import KnownFault, match_known_faults, read_known_faults
+from tokcert.diagnosis.smallest_case import CaseSizes
 from tokcert.diagnosis.troubles import group_troubles
 from tokcert.diagnosis.unknown import group_unknown
 from tokcert.diagnosis.wiring import find_wiring_mistakes
@@ -23,8 +24,11 @@ def diagnose(
     left = _join_stretches(left, causes, suite)
     wiring, left = find_wiring_mistakes(left, results, suite)
     causes += wiring
-    causes += group_troubles([failure for failure in left if failure.trouble], results, suite)
-    causes += group_unknown([failure for failure in left if not failure.trouble], results, suite)
+    sizes = CaseSizes(suite, results, faults)
+    causes += group_troubles(
+        [failure for failure in left if failure.trouble], results, sizes, suite
+    )
+    causes += group_unknown([failure for failure in left if not failure.trouble], sizes, suite)
     return sorted(causes, key=lambda cause: _rank(cause, suite))
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.unknown import smallest_rule
+from tokcert.diagnosis.smallest_case import CaseSizes
 from tokcert.diagnosis.wiring import spoiled_models
 from tokcert.judging.results import Difference, Results
 from tokcert.suite import Suite
@@ -20,7 +20,9 @@ EXPLANATIONS = {
 }
 
 
-def group_troubles(failures: list[Difference], results: Results, suite: Suite) -> list[Cause]:
+def group_troubles(
+    failures: list[Difference], results: Results, sizes: CaseSizes, suite: Suite
+) -> list[Cause]:
     alike: dict[tuple[str, bool, str], list[Difference]] = defaultdict(list)
     for failure in failures:
         assert failure.trouble
@@ -28,19 +30,20 @@ def group_troubles(failures: list[Difference], results: Results, suite: Suite) -
         gist = _PARTICULARS.sub("", failure.trouble.message).split()[:_GIST_WORDS]
         alike[kind, failure.aspect == "load", " ".join(gist) * (kind == "error")].append(failure)
     causes = []
+    answered = [series for series, indexes in results.exact.items() if indexes]
     for (kind, is_load, _), members in alike.items():
         explanation = EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
-        # When a stock model hardly answers at all, its cases say nothing about why.
+        # When nothing in a format is answered, the cases say nothing about why.
         spoiled = {
             model for model in spoiled_models(members, results) if suite.models[model].is_stock
         }
         cases = {
             failure.batch.slot.case for failure in members if failure.batch.slot.model in spoiled
         }
-        has_rule = not cases or (len(cases) == 1 and not is_load)
+        formats = {suite.models[model].format for model in spoiled}
+        is_selective = any(suite.models[one.model].format in formats for one in answered)
+        has_rule = not cases or is_selective or (len(cases) == 1 and not is_load)
         causes.append(
-            Cause(
-                smallest_rule(members, results, suite) if has_rule else None, explanation, members
-            )
+            Cause(sizes.smallest_rule(members) if has_rule else None, explanation, members)
         )
     return causes

@@ -1,37 +1,60 @@
 """Causes for wrong answers that match no catalogued fault."""
 
-from collections import defaultdict
+from collections.abc import Callable
 
 from tokcert.diagnosis.cause import Cause
-from tokcert.judging.results import Difference, Results
+from tokcert.diagnosis.smallest_case import CaseSizes
+from tokcert.judging.results import Difference
 from tokcert.suite import Suite
 
 _EXPLANATION = "No known fault gives these answers. The rule is that of the smallest failing case."
+_FEW_KINDS = 2
+_ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
 
 
-def group_unknown(failures: list[Difference], results: Results, suite: Suite) -> list[Cause]:
+def group_unknown(failures: list[Difference], sizes: CaseSizes, suite: Suite) -> list[Cause]:
+    """The smallest failing case names a cause, which takes every failure that it could explain."""
     causes = []
     while failures:
-        rule = smallest_rule(failures, results, suite)
-        seeds = [f for f in failures if suite.cases[f.series.case]["rules"][0] == rule]
-        shared = set.intersection(*(set(suite.models[f.series.model].components) for f in seeds))
-        taken, left = [], []
+        rule = sizes.smallest_rule(failures)
+        could_explain = _reach_of([f for f in failures if sizes.rule_of(f) == rule], suite)
+        taken: list[Difference] = []
+        left: list[Difference] = []
         for failure in failures:
-            is_alike = shared <= set(suite.models[failure.series.model].components)
-            (taken if is_alike else left).append(failure)
+            is_taken = sizes.rule_of(failure) == rule or could_explain(failure)
+            (taken if is_taken else left).append(failure)
         causes.append(Cause(rule, _EXPLANATION, taken))
         failures = left
     return causes
 
 
-def smallest_rule(failures: list[Difference], results: Results, suite: Suite) -> str:
-    by_case = defaultdict(list)
-    for failure in failures:
-        by_case[failure.batch.slot.case].append(failure)
+def _reach_of(seeds: list[Difference], suite: Suite) -> Callable[[Difference], bool]:
+    """What all of a rule's failures have in common, another must have to share their cause."""
+    needs = set.intersection(*(set(seed.batch.needs) for seed in seeds))
+    aspects = {seed.aspect for seed in seeds}
+    # A bug that only certain characters set off leaves other text alone.
+    seed_kinds = [_kinds(seed, suite) for seed in seeds]
+    kinds = set().union(*seed_kinds)
+    is_narrow = all(seed_kinds) and len(kinds) <= _FEW_KINDS
+    failing = [suite.models[key] for key in {seed.batch.slot.model for seed in seeds}]
+    steps = set.intersection(*(set(model.components) for model in failing))
+    if not is_narrow and any(model.is_stock for model in failing):
+        # A stock model has many steps, and tiny models have each without the others.
+        steps &= _ALGORITHMS
+    models = {key for key, model in suite.models.items() if steps <= set(model.components)}
 
-    def size(case: str) -> tuple[bool, int]:
-        members = by_case[case]
-        is_broad = suite.cases[case]["broad"] or members[0].batch.group.op == "sweep"
-        return is_broad, min(len(failure.text) for failure in members[:50])
+    def could_explain(failure: Difference) -> bool:
+        is_alike = failure.aspect in aspects or ("ids" in aspects and failure.aspect != "refusal")
+        if not (
+            is_alike and failure.batch.slot.model in models and needs <= {*failure.batch.needs}
+        ):
+            return False
+        return not is_narrow or not kinds.isdisjoint(_kinds(failure, suite))
 
-    return str(suite.cases[min(by_case, key=size)]["rules"][0])
+    return could_explain
+
+
+def _kinds(failure: Difference, suite: Suite) -> set[str]:
+    """The general categories of the input's characters outside printable ASCII."""
+    points = [failure.index] if failure.is_swept else map(ord, set(failure.text))
+    return {suite.characters[point].category for point in points if not 0x20 <= point < 0x7F}

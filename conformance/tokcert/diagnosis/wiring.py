@@ -46,7 +46,7 @@ def find_wiring_mistakes(
             wrong[failure.batch.slot.model].append(failure)
     explanations: dict[str, str] = {}
     for model in spoiled_models([f for answers in wrong.values() for f in answers], results):
-        if found := _pattern_of(wrong[model]):
+        if suite.models[model].is_stock and (found := _pattern_of(wrong[model])):
             explanations.setdefault(suite.models[model].format, found)
     taken = defaultdict(list)
     for failure in failures:

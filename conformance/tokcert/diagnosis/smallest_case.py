@@ -1,0 +1,55 @@
+"""Which rule failures fall under, when nothing but the failing cases can say."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from tokcert.diagnosis.known_faults import KnownFault
+from tokcert.judging.results import Difference, Results
+from tokcert.suite import Suite
+
+_TEXTS_MEASURED = 50
+
+
+class CaseSizes:
+    """A case is small if few things can break it, which the catalogued faults measure.
+
+    A bug also fails larger cases in passing, but few of each rule's inputs. So a rule's smallest
+    failing case is weighed with the share of that rule's checks that fail.
+    """
+
+    def __init__(self, suite: Suite, results: Results, faults: Sequence[KnownFault]) -> None:
+        self._suite = suite
+        self._ways_to_break = Counter(
+            case for fault in faults for case in {trace.series.case for trace in fault.traces}
+        )
+        self._ran: Counter[tuple[str, bool]] = Counter()
+        sweeps = {series.case for series in results.exact if series.context}
+        sweeps |= {f.batch.slot.case for f in results.failures if f.batch.group.context}
+        self._broad = sweeps | {case for case, entry in suite.cases.items() if entry["broad"]}
+        for slot, counts in results.counts.items():
+            self._ran[self._standing(slot.case)] += counts["passed"] + counts["failed"]
+
+    def rule_of(self, failure: Difference) -> str:
+        return self._standing(failure.batch.slot.case)[0]
+
+    def smallest_rule(self, failures: list[Difference]) -> str:
+        by_case, groups = defaultdict(list), defaultdict(list)
+        for failure in failures:
+            by_case[failure.batch.slot.case].append(failure)
+        for case, members in by_case.items():
+            groups[self._standing(case)] += members
+
+        def size(standing: tuple[str, bool]) -> tuple[bool, bool, float, int]:
+            members = groups[standing]
+            slots = {failure.batch.slot for failure in members}
+            failed = sum(failure.count for failure in members)
+            ways = min(self._ways_to_break[slot.case] for slot in slots)
+            weight = failed / max(failed, self._ran[standing]) / (1 + ways)
+            length = min(len(failure.text) for failure in members[:_TEXTS_MEASURED])
+            return standing[1], all(slot.feature for slot in slots), -weight, length
+
+        return min(groups, key=size)[0]
+
+    def _standing(self, case: str) -> tuple[str, bool]:
+        """The case's main rule, and whether it exercises much else."""
+        return self._suite.cases[case]["rules"][0], case in self._broad

@@ -1,0 +1,99 @@
+"""The catalogue, and diagnosis on it. `tokcert faults` is what tries every fault."""
+
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from tokcert.data import bundled
+from tokcert.diagnosis.diagnose import diagnose
+from tokcert.diagnosis.known_faults import read_known_faults
+from tokcert_generator.adrs import read_adrs, standing_rules
+from tokcert_generator.faults.bench import Bench
+from tokcert_generator.faults.fault import Fault, all_faults
+from tokcert_generator.faults.survival import judge_fault
+from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
+
+ORACLES = bundled("oracles")
+BERT, GPT2 = "bert-base-uncased@vocab_txt", "gpt2@vocab_merges"
+TOGETHER = {
+    BERT: [
+        "drops-unassigned",
+        "bert-lowercases-ascii-only",
+        "wordpiece-cap-is-one-short",
+        "bert-keeps-punctuation-runs",
+    ],
+    GPT2: [
+        "soft-hyphen-byte-stands-for-itself",
+        "gpt2-has-no-lookahead",
+        "merges-txt-has-comments",
+    ],
+}
+
+
+@cache
+def bench(model):
+    suite, tasks, _ = default_run(ORACLES)
+    return Bench(suite, tasks[model]), tasks[model].batches
+
+
+def causes_of(model, fault_ids, withheld=()):
+    suite = default_run(ORACLES)[0]
+    swaps = {name: one for i in fault_ids for name, one in all_faults()[i].swaps().items()}
+    assert len(swaps) == len(fault_ids)
+    runner, batches = bench(model)
+    known = [fault for fault in read_known_faults(suite) if fault.id not in withheld]
+    return diagnose(runner.run(swaps, batches)[0], suite, known)
+
+
+def test_every_standing_rule_has_a_fault_and_every_fault_a_sentence():
+    faults = all_faults().values()
+    assert {fault.rule for fault in faults} == set(
+        standing_rules(read_adrs(bundled("spec") / "adr"))
+    )
+    assert [fault.id for fault in faults if not fault.symptom.endswith(".")] == []
+
+
+def test_the_recorded_faults_are_the_catalogue():
+    recorded = read_known_faults(default_run(ORACLES)[0])
+    assert [(f.id, f.symptom) for f in recorded] == [
+        (f.id, f.symptom) for f in all_faults().values()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "pair"),
+    [(model, pair) for model, ids in TOGETHER.items() for pair in combinations(ids, 2)],
+    ids=str,
+)
+def test_two_bugs_are_two_findings(model, pair):
+    assert sorted(str(cause.fault) for cause in causes_of(model, pair)) == sorted(pair)
+
+
+def test_two_bugs_that_match_no_fault_are_two_findings():
+    pair = ["bert-applies-final-sigma", "bert-misses-astral-ideographs"]
+    causes = causes_of(BERT, pair, withheld=all_faults().keys() - {"drops-unassigned"})
+    assert [cause.fault for cause in causes] == [None, None]
+    assert {cause.rule for cause in causes} == {all_faults()[one].rule for one in pair}
+
+
+def test_the_worst_finding_comes_first():
+    causes = causes_of(BERT, ["bert-misses-astral-ideographs", "wordpiece-cap-is-one-short"])
+    assert causes[0].fault == "wordpiece-cap-is-one-short"
+
+
+def test_a_fault_survives_where_it_runs_uncaught():
+    suite, _, scopes = default_run(ORACLES)
+    fault = all_faults()["drops-unassigned"]
+    outcome = try_on_model((ORACLES, BERT, [fault.id], False))[fault.id]
+    assert judge_fault(fault, outcome, suite, scopes[fault.rule]).survives_in == []
+    outcome.reached.add("bert-base-uncased@tokenizer_json")
+    assert judge_fault(fault, outcome, suite, scopes[fault.rule]).survives_in == ["json-wordpiece"]
+
+
+def test_a_fault_that_changes_nothing_survives():
+    suite, _, scopes = default_run(ORACLES)
+    fault = Fault("same", "0146.keeps-unassigned", "", "bert.IDEOGRAPHS", lambda right: right, {})
+    runner, batches = bench(BERT)
+    assert runner.run(fault.swaps(), batches)[0].failures == []
+    assert judge_fault(fault, Outcome({BERT}), suite, scopes[fault.rule]).survives_in
