@@ -1,5 +1,6 @@
 """Faults modelled on the wrong answers of real ports (docs/ports.md)."""
 
+import re
 from itertools import groupby
 
 from tokcert_generator.faults.catalogue import runtime
@@ -66,6 +67,26 @@ def byte_level_stops_at_nul(right: Step) -> Step:
     def words(self: Step, text: str) -> Step:
         kept = text[: text.index("\0")] if "\0" in text else text
         return right(self, kept) if kept else []
+
+    return words
+
+
+@fault("0211.contractions-at-piece-start", "byte_level.WORD_PATTERN")
+def gpt2_no_contraction_after_a_tab(right: Step) -> Step:
+    """After a tab, U+000B or U+000C, 's is not a contraction. Only U+0020 takes the apostrophe."""
+    contractions, separator, rest = right.partition("| ?")
+    return f"(?<![\t\v\f])(?:{contractions}){separator}{rest}"
+
+
+@fault("0211.others", _BYTE_LEVEL_WORDS)
+def gpt2_loses_an_unfinished_marker(right: Step) -> Step:
+    """A text that ends in what might begin a special token, such as a<b, loses what follows the <.
+    When the search for a token runs off the end, encode what it had read."""
+    unfinished = re.compile(r"<(?:[^\s>]|[|/][^\s>]+)\Z")
+
+    def words(self: Step, text: str) -> Step:
+        match = unfinished.search(text)
+        return right(self, text[: match.start() + 1] if match else text)
 
     return words
 
