@@ -66,7 +66,8 @@ def decode_text(content: bytes, place: Path | str) -> str:
         raise InputError(f"{place}: line {line} is not valid UTF-8. Save it as UTF-8.") from None
     if "\0" in text[:4]:
         raise InputError(f"{place}: is binary, or UTF-16 with no byte order mark. Use UTF-8.")
-    return text.replace("\r\n", "\n")
+    # Beside a line feed, a lone CR may be data. Without one, it is how the file ends its lines.
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def read_text(path: Path) -> str:

@@ -131,11 +131,13 @@ def test_a_bad_case_is_named_and_leaves_the_oracles_alone(spec, capsys, old, new
     assert {path.name for path in spec.parent.iterdir()} == {spec.name, "oracles"}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_spec_saved_on_windows_gives_the_same_oracles(spec, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_a_spec_saved_another_way_gives_the_same_oracles(spec, encoding, newline):
     generate(spec)
     for path in filter(lambda path: path.is_file(), spec.rglob("*")):
-        path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
+        path.write_text(path.read_text(), encoding=encoding, newline=newline)
     assert generate(spec, "--check") == 0
 
 

@@ -40,7 +40,7 @@ class _UserDefinedFirst(Unigram):
         self.user_defined = re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})")
 
     def segment(self, text: str) -> list[tuple[int, str]]:
-        path = []
+        path: list[tuple[int, str]] = []
         for index, part in enumerate(self.user_defined.split(text)):
             path += [(self.pieces[part], part)] if index % 2 else self.best_path(part)
         return path

@@ -33,7 +33,8 @@ class CaseSizes:
         return self._standing(failure.batch.slot.case)[0]
 
     def smallest_rule(self, failures: list[Difference]) -> str:
-        by_case, groups = defaultdict(list), defaultdict(list)
+        by_case: dict[str, list[Difference]] = defaultdict(list)
+        groups: dict[tuple[str, bool], list[Difference]] = defaultdict(list)
         for failure in failures:
             by_case[failure.batch.slot.case].append(failure)
         for case, members in by_case.items():

@@ -45,7 +45,7 @@ class Namer:
         """What a default run would give: the checks that the fault does not reach all pass."""
         counts = defaultdict(Counter, {s: c.copy() for s, c in self._flawless.counts.items()})
         results = Results(counts, exact=self._flawless.exact.copy())
-        differing = defaultdict(set)
+        differing: dict[Series, set[int]] = defaultdict(set)
         for failure in outcome.failures["exact"]:
             indexes = failure.batch.indexes if failure.aspect == "load" else [failure.index]
             differing[Series.of(failure.batch)].update(indexes)

@@ -50,7 +50,9 @@ def faults(
     folder = oracles or bundled("oracles")
     suite, tasks, scopes = default_run(folder)
     outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
-    verdicts = [judge_fault(fault, outcomes[fault.id], suite, scopes[fault.rule]) for fault in chosen]
+    verdicts = [
+        judge_fault(fault, outcomes[fault.id], suite, scopes[fault.rule]) for fault in chosen
+    ]
     for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
         _print_verdict(verdict, verbose)
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
@@ -67,9 +69,8 @@ def faults(
 
 def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
     fault = verdict.fault
-    print(
-        f"{'SURVIVED' if verdict.survives_in else 'caught'}  {fault.id}  ({fault.rule}, {verdict.level})"
-    )
+    outcome = "SURVIVED" if verdict.survives_in else "caught"
+    print(f"{outcome}  {fault.id}  ({fault.rule}, {verdict.level})")
     for profile, cases in verdict.caught_by.items():
         shown = cases if verbose else cases[:_CASES_SHOWN]
         more = f" and {len(cases) - len(shown)} more" if shown != cases else ""

@@ -1,0 +1,119 @@
+"""Right tokenizers pass and wrong ones fail, each as an adapter in another process."""
+
+import shlex
+
+import pytest
+from running import HERE, certify, tokcert
+
+
+def adapter(name):
+    return f"{HERE / 'wrong_tokenizers.py'}:{name}"
+
+
+def test_the_reference_is_certified_at_exact(tmp_path):
+    outcome = certify(tmp_path, "reference", "--level", "exact")
+    report = outcome.report
+    assert outcome.code == 0
+    assert set(report["profiles"].values()) == {"certified"}
+    assert {one for row in report["features"].values() for one in row.values()} == {"certified"}
+    assert "penalty-floor" in report["variants"]
+
+
+@pytest.mark.parametrize(("library", "profiles"), [("tokenizers", 15), ("sentencepiece", 6)])
+def test_upstream_gets_no_finding(tmp_path, library, profiles):
+    report = certify(tmp_path, library, "--level", "exact").report
+    assert report["findings"] == []
+    assert list(report["profiles"].values()).count("certified") == profiles
+    assert report["variants"] == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "adr"),
+    [
+        ("SplitsOnWhitespace", "bert", "0144"),
+        ("DropsUnassigned", "bert", "0146"),
+        ("DropsRecentEmoji", "bert", "0146"),
+        ("GuessesControlPieces", "sentencepiece-unigram", "0013"),
+    ],
+)
+def test_a_bug_is_one_finding_under_its_adr(tmp_path, name, profile, adr):
+    outcome = certify(tmp_path, adapter(name), "--profile", profile)
+    assert (outcome.code, outcome.report["profiles"][profile]) == (1, "failed")
+    assert [finding["rules"][0][:4] for finding in outcome.report["findings"]] == [adr]
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "liberty"),
+    [
+        ("BertOnUnicodedata", "bert", "0210.unicode-tables"),
+        ("Gpt2OnRegex", "gpt2", "0210.unicode-tables"),
+        ("Float64Unigram", "sentencepiece-unigram", "0210.ties"),
+    ],
+)
+def test_a_right_port_on_its_own_runtime_passes_core_alone(tmp_path, name, profile, liberty):
+    core = certify(tmp_path, adapter(name), "--profile", profile)
+    assert (core.code, core.report["profiles"][profile]) == (0, "certified")
+    assert liberty in [note["rule"] for note in core.report["core_only"]]
+    exact = certify(tmp_path, adapter(name), "--profile", profile, "--level", "exact")
+    assert exact.report["summary"]["failed"] == sum(n["count"] for n in core.report["core_only"])
+
+
+def test_offsets_are_judged_in_the_adapters_unit(tmp_path):
+    selection = ["--select", "offsets/*", "--profile", "json-wordpiece"]
+    assert certify(tmp_path, adapter("Utf16Offsets"), *selection).code == 0
+    report = certify(tmp_path, adapter("MislabelledOffsets"), *selection).report
+    assert report["features"]["json-wordpiece"]["offsets"] == "failed"
+    assert report["profiles"]["json-wordpiece"] != "failed"
+
+
+def test_a_finding_names_the_stage_and_reruns(tmp_path):
+    (finding,) = certify(tmp_path, adapter("SkipsLowercasing"), "--profile", "bert").report[
+        "findings"
+    ]
+    assert finding["rules"] == ["0144.lowercases"]
+    assert finding["stage"]["name"] == "normalize"
+    assert len(finding["example"]["expected_tokens"]) == len(finding["example"]["expected"])
+    assert tokcert(*shlex.split(finding["rerun"])[1:]).code == 1
+
+
+def test_a_broken_file_must_be_refused(tmp_path):
+    report = certify(tmp_path, adapter("TakesBrokenFiles"), "--select", "vocab_txt/*").report
+    assert report["profiles"]["bert-robustness"] == "failed"
+    assert {finding["example"]["aspect"] for finding in report["findings"]} == {"refusal"}
+
+
+def test_a_refusal_counts_only_if_the_sound_file_loads(tmp_path):
+    report = certify(tmp_path, adapter("RefusesEveryFile"), "--select", "vocab_txt/*").report
+    assert report["summary"]["passed"] == 0
+
+
+def test_jobs_do_not_change_the_report(tmp_path):
+    one, two = (
+        certify(tmp_path, adapter("DropsUnassigned"), "--profile", "bert", "--jobs", jobs).report
+        for jobs in (1, 2)
+    )
+    assert one == two
+
+
+@pytest.mark.parametrize("narrowing", [["--select", "bert/*"], ["--sweep", "none"]])
+def test_a_narrowed_run_passes_but_certifies_nothing(tmp_path, narrowing):
+    outcome = certify(tmp_path, "reference", "--profile", "bert", *narrowing)
+    assert (outcome.code, outcome.report["profiles"]["bert"]) == (0, "partial")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["reference", "--select", "bert/unasigned-kept"], "Did you mean bert/unassigned-kept?"),
+        (["reference", "--profile", "brt"], "Did you mean bert?"),
+        (["refrence"], "Did you mean reference?"),
+        ([], "Give one adapter"),
+        (["reference", "--", "cat"], "Give one adapter"),
+        (["reference", "--timeout", "0"], "more than 0"),
+        (["reference", "--python", "/no/such/python"], "is not a program"),
+    ],
+)
+def test_bad_usage_exits_2(arguments, hint):
+    outcome = tokcert("run", *arguments)
+    assert outcome.code == 2
+    assert hint in outcome.err

@@ -1,0 +1,88 @@
+"""The manual's commands work, and its links lead somewhere.
+
+A shell block after `<!-- not run: why -->` has only its flags checked.
+"""
+
+import gzip
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tokcert_tools.cli import main
+from tokcert_tools.starters import write_starter
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("spec/*.md"))]
+BLOCK = re.compile(r"(<!-- not run: .+? -->\s*)?```sh\n(.*?)```", re.DOTALL)
+CASE = """[[case]]
+id = "ours"
+rules = ["0237.same-ids"]
+models = ["bert-base-cased@vocab_txt"]
+texts = ["ab"]
+"""
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def commands(page):
+    """The arguments of each `tokcert` command, and whether it is to be run."""
+    for excuse, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+        for line in block.replace("\\\n", " ").splitlines():
+            words = shlex.split(line, comments=True)
+            if words and words[0] == "tokcert":
+                yield words[1 : words.index(">") if ">" in words else None], not excuse
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The files that the manual takes its reader to have."""
+    for language in ("node", "python"):
+        write_starter(language, tmp_path / language)
+        shutil.copytree(tmp_path / language, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "spec").symlink_to(ROOT / "spec")
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    for name in ("main.json", "branch.json", "reports/one.json"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / "tools/tests/stored_v1/report.json", tmp_path / name)
+    (tmp_path / "my-model").mkdir()
+    (tmp_path / "my-model/vocab.txt").write_text("[UNK]\na\nb\n##b\n")
+    (tmp_path / "my-model/tokenizer_config.json").write_text('{"do_lower_case": false}')
+    (tmp_path / "logs.jsonl.gz").write_bytes(gzip.compress(b'{"message": "a ab"}\n'))
+    (tmp_path / "my-spec/cases").mkdir(parents=True)
+    (tmp_path / "my-spec/cases/found.toml").write_text(CASE)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@each_page
+def test_its_commands_work(page, project):
+    for arguments, is_run in commands(page):
+        if not is_run or ("node" in arguments[2:] and not shutil.which("node")):
+            own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+            assert main([*own, "--help"]) == 0, arguments
+            continue
+        expanded = [one for word in arguments for one in expand(word)]
+        command = [sys.executable, "-m", "tokcert_tools", *expanded]
+        done = subprocess.run(command, capture_output=True, text=True)
+        # The starter adapter is a toy, so a run with it ends in the verdict `failed`.
+        is_verdict = done.returncode == 1 and "FAIL" in done.stdout and "reference" not in arguments
+        assert done.returncode == 0 or is_verdict, (arguments, done.stdout[-500:], done.stderr)
+
+
+def expand(word):
+    return list(map(str, Path().glob(word))) or [word] if word.endswith("*.json") else [word]
+
+
+@each_page
+def test_its_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"/{page.name})" not in readme] == []
