@@ -66,12 +66,13 @@ def decode_text(content: bytes, place: Path | str) -> str:
         raise InputError(f"{place}: line {line} is not valid UTF-8. Save it as UTF-8.") from None
     if "\0" in text[:4]:
         raise InputError(f"{place}: is binary, or UTF-16 with no byte order mark. Use UTF-8.")
-    # Beside a line feed, a lone CR may be data. Without one, it is how the file ends its lines.
-    return text.replace("\r\n" if "\n" in text else "\r", "\n")
+    return text.replace("\r\n", "\n")
 
 
 def read_text(path: Path) -> str:
-    return decode_text(read_bytes(path), path)
+    text = decode_text(read_bytes(path), path)
+    # Beside a line feed, a lone CR may be data. Without one, it is how the file ends its lines.
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def parse_toml(text: str, place: Path | str) -> dict[str, Any]:
