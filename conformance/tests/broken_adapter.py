@@ -1,4 +1,4 @@
-"""The reference behind a hand-made protocol loop, misbehaving as its first argument says.
+"""The reference behind its own protocol loop, misbehaving as its first argument says.
 
 Most behaviours strike only when a request holds POISON, an input of bert/unassigned-kept.
 """
