@@ -82,7 +82,7 @@ def gpt2_no_contraction_after_a_tab(right: Step) -> Step:
 def gpt2_loses_an_unfinished_marker(right: Step) -> Step:
     """A text that ends in what might begin a special token, such as a<b, loses what follows the <.
     When the search for a token runs off the end, encode what it had read."""
-    unfinished = re.compile(r"<(?:[^\s>]|[|/][^\s>]+)\Z")
+    unfinished = re.compile(r"<(?:[^\s>]|\|\w+\|)\Z")
 
     def words(self: Step, text: str) -> Step:
         match = unfinished.search(text)
