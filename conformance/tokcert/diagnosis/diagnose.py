@@ -21,7 +21,7 @@ def diagnose(
         return []
     faults = read_known_faults(suite) if faults is None else faults
     causes, left = match_known_faults(results.failures, results, suite, faults)
-    left = _join_stretches(left, causes, suite)
+    left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     wiring, left = find_wiring_mistakes(left, results, suite)
     causes += wiring
     sizes = CaseSizes(suite, results, faults)
@@ -45,6 +45,18 @@ def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -
         is_stretch = failure.stretch_fingerprint is not None
         key = (failure.series, suite.characters[failure.index].category)
         (owners[key].failures if is_stretch and key in owners else still_left).append(failure)
+    return still_left
+
+
+def _join_huge_texts(left: list[Difference], causes: list[Cause]) -> list[Difference]:
+    """Few faults are recorded on huge texts, so a wrong answer follows its model's main fault."""
+    still_left: list[Difference] = []
+    for failure in left:
+        model = failure.batch.slot.model
+        suspects = causes if failure.batch.is_huge and not failure.trouble else ()
+        owners = (c for c in suspects if any(f.batch.slot.model == model for f in c.failures))
+        owner = next(owners, None)
+        (owner.failures if owner else still_left).append(failure)
     return still_left
 
 

@@ -14,7 +14,8 @@ class CaseSizes:
     """A case is small if few things can break it, which the catalogued faults measure.
 
     A bug also fails larger cases in passing, but few of each rule's inputs. So a rule's smallest
-    failing case is weighed with the share of that rule's checks that fail.
+    failing case is weighed with the share of that rule's checks that fail. Plain ids come first,
+    and stock models, since a port may fail a tiny model for lack of some other step.
     """
 
     def __init__(self, suite: Suite, results: Results, faults: Sequence[KnownFault]) -> None:
@@ -40,14 +41,16 @@ class CaseSizes:
         for case, members in by_case.items():
             groups[self._standing(case)] += members
 
-        def size(standing: tuple[str, bool]) -> tuple[bool, bool, float, int]:
+        def size(standing: tuple[str, bool]) -> tuple[bool, bool, bool, float, int]:
             members = groups[standing]
             slots = {failure.batch.slot for failure in members}
             failed = sum(failure.count for failure in members)
             ways = min(self._ways_to_break[slot.case] for slot in slots)
             weight = failed / max(failed, self._ran[standing]) / (1 + ways)
             length = min(len(failure.text) for failure in members[:_TEXTS_MEASURED])
-            return standing[1], all(slot.feature for slot in slots), -weight, length
+            is_plain = not all(slot.feature for slot in slots)
+            is_stock = any(self._suite.models[slot.model].is_stock for slot in slots)
+            return standing[1], not is_plain, not is_stock, -weight, length
 
         return min(groups, key=size)[0]
 

@@ -42,6 +42,9 @@ def _reach_of(seeds: list[Difference], suite: Suite) -> Callable[[Difference], b
         # A stock model has many steps, and tiny models have each without the others.
         steps &= _ALGORITHMS
     models = {key for key, model in suite.models.items() if steps <= set(model.components)}
+    if all(model.profile.endswith("-robustness") for model in failing):
+        # An odd file says nothing about ordinary ones.
+        models = {model.key for model in failing}
 
     def could_explain(failure: Difference) -> bool:
         is_alike = failure.aspect in aspects or ("ids" in aspects and failure.aspect != "refusal")

@@ -58,6 +58,10 @@ class Batch:
     edges_within: frozenset[int] | None = None
     """For a block of a full sweep: the code points that are left to the edges' batches."""
 
+    @property
+    def is_huge(self) -> bool:
+        return bool(self.group.inputs and self.group.inputs[self.indexes[0]].get("robustness"))
+
     def __len__(self) -> int:
         return len(self.indexes) - len(self.edges_within or ())
 

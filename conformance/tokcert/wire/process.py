@@ -16,7 +16,7 @@ from typing import IO, Protocol
 from tokcert.wire.replies import Message, Trouble, read_line
 
 MAX_OUTPUT_BYTES = 32 * 2**20
-"""On stdout, for one request. The largest right reply is under a tenth of it."""
+"""On stdout, for one request. The largest right reply is under a fifth of it."""
 _LOG_LINES = 40
 _LOG_LINE_BYTES = 1000
 _POLL_SECONDS = 0.1

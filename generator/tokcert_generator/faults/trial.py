@@ -65,10 +65,14 @@ def try_on_model(job: tuple[Path, str, Sequence[str], bool]) -> dict[str, Outcom
     folder, key, fault_ids, keep_failures = job
     suite, tasks, scopes = default_run(folder)
     bench = Bench(suite, tasks[key])
+    # Huge texts are tried only for their own rule's faults. Diagnosis allows for that.
+    huge = {id(batch) for batch in tasks[key].batches if batch.is_huge}
     outcomes = {}
     for fault in (all_faults()[fault_id] for fault_id in fault_ids):
-        if batches := bench.batches_that_use(fault.step_name):
-            is_suspect = _may_show_in_slow_checks_alone(scopes[fault.rule], tasks[key].model)
+        scope = scopes[fault.rule]
+        batches = bench.batches_that_use(fault.step_name)
+        if batches := [one for one in batches if one.slot in scope.slots or id(one) not in huge]:
+            is_suspect = _may_show_in_slow_checks_alone(scope, tasks[key].model)
             exact, core = bench.run(fault.swaps(), batches, is_thorough=is_suspect)
             outcomes[fault.id] = Outcome({key}, _catches(exact, core), _traces(exact, core, suite))
             if keep_failures:
