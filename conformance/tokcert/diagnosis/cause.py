@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tokcert.judging.results import Difference
 
 
-@dataclass
+@dataclass(eq=False)
 class Cause:
     rule: str | None
     explanation: str

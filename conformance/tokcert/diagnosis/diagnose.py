@@ -21,15 +21,27 @@ def diagnose(
         return []
     faults = read_known_faults(suite) if faults is None else faults
     causes, left = match_known_faults(results.failures, results, suite, faults)
+    sizes = CaseSizes(suite, results, faults)
+    for cause in [cause for cause in causes if _is_part_of_a_wider_bug(cause, left, sizes)]:
+        causes.remove(cause)
+        left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     wiring, left = find_wiring_mistakes(left, results, suite)
     causes += wiring
-    sizes = CaseSizes(suite, results, faults)
     causes += group_troubles(
         [failure for failure in left if failure.trouble], results, sizes, suite
     )
     causes += group_unknown([failure for failure in left if not failure.trouble], sizes, suite)
     return sorted(causes, key=lambda cause: _rank(cause, suite))
+
+
+def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], sizes: CaseSizes) -> bool:
+    """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
+
+    def under_its_rule(failures: list[Difference]) -> int:
+        return sum(not f.is_swept and sizes.rule_of(f) == cause.rule for f in failures)
+
+    return 4 * under_its_rule(left) > under_its_rule(cause.failures)
 
 
 def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -> list[Difference]:

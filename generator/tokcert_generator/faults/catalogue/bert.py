@@ -128,6 +128,12 @@ def bert_strips_spacing_marks(right: Step) -> Step:
 
 
 @fault("0144.lowercases", "bert.BertNormalizer.lower")
+def bert_never_lowercases(right: Step) -> Step:
+    """Capitals stay on an uncased model. Pass the `lowercase` option on, and honour it."""
+    return lambda self, text: text
+
+
+@fault("0144.lowercases", "bert.BertNormalizer.lower")
 def bert_lowercases_ascii_only(right: Step) -> Step:
     """Only A to Z are lowercased. Use Unicode's mapping for each code point."""
     table = {point: lower for point, lower in classes.lowercase_table().items() if point < 0x80}
