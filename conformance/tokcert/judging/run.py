@@ -83,5 +83,6 @@ def greet(session: Session) -> Implementation:
         session.close()
         advice = "Each reply is one line of JSON on stdout, flushed, with the request's id."
         log = [f"  | {line}" for line in session.log[-_LOG_LINES_SHOWN:]]
-        lines = [f"The adapter did not answer `hello` ({trouble}).", *log, advice]
+        lines = [f"The adapter did not answer `hello` ({trouble}).", *log]
+        lines += [] if trouble.kind == "crash" else [advice]
         raise NeverStarted("\n".join(lines)) from None
