@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.judging.results import Difference, Results, Series
-from tokcert.model import family_of
 from tokcert.suite import FAULTS, Suite
 
 # A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
@@ -93,8 +92,8 @@ def match_known_faults(
         weighed = [(fault, evidence) for fault, evidence in weighed if evidence]
         if not weighed:
             break
-        fault, evidence = max(weighed, key=lambda pair: _strength(pair[1]))
-        traces = [trace for family in evidence for trace in family.traces]
+        fault, evidence = max(weighed, key=lambda pair: _strength(*pair))
+        traces = [trace for part in evidence for trace in part.traces]
         explained = [f for trace in traces for f in left.within(trace.series, trace.spans)]
         causes.append(Cause(fault.rule, fault.symptom, explained, fault.id))
         taken = set(map(id, explained))
@@ -103,21 +102,22 @@ def match_known_faults(
     return causes, failures
 
 
-def _strength(evidence: list[_Evidence]) -> tuple[float, int]:
-    explained = sum(family.failed * family.likeness**2 - family.passed for family in evidence)
-    return explained, sum(family.same_answers for family in evidence)
+def _strength(fault: KnownFault, evidence: list[_Evidence]) -> tuple[float, int, int]:
+    """Of two faults that explain as much, the one that does less elsewhere is the likelier."""
+    explained = sum(part.failed * part.likeness**2 - part.passed for part in evidence)
+    return explained, sum(part.same_answers for part in evidence), -len(fault.traces)
 
 
 def _weigh(
     fault: KnownFault, left: _Failures, passes: dict[Series, list[int]], suite: Suite
 ) -> list[_Evidence]:
-    """The evidence from each family of models that fits: a port has other code for each."""
+    """The evidence from each profile that fits: a port may have other code for each."""
     if not any(trace.series in left.indexes for trace in fault.traces):
         return []
-    families: dict[str, _Evidence] = defaultdict(_Evidence)
+    profiles: dict[str, _Evidence] = defaultdict(_Evidence)
     for trace in (trace for trace in fault.traces if trace.series.model in suite.models):
         series = trace.series
-        evidence = families[family_of(suite.models[series.model].profile)]
+        evidence = profiles[suite.models[series.model].profile]
         evidence.traces.append(trace)
         evidence.failed += _count(left.indexes.get(series, []), trace.spans)
         evidence.passed += _count(passes.get(series, []), trace.spans)
@@ -126,7 +126,7 @@ def _weigh(
                 is_same = failure.fingerprint == fingerprint
                 evidence.same_answers += is_same
                 evidence.other_answers += not is_same
-    return [evidence for evidence in families.values() if evidence.fits]
+    return [evidence for evidence in profiles.values() if evidence.fits]
 
 
 def _slices(indexes: list[int], spans: Iterable[Sequence[int]]) -> Iterator[tuple[int, int]]:

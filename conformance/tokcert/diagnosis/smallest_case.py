@@ -48,9 +48,9 @@ class CaseSizes:
             ways = min(self._ways_to_break[slot.case] for slot in slots)
             weight = failed / max(failed, self._ran[standing]) / (1 + ways)
             length = min(len(failure.text) for failure in members[:_TEXTS_MEASURED])
-            is_plain = not all(slot.feature for slot in slots)
-            is_stock = any(self._suite.models[slot.model].is_stock for slot in slots)
-            return standing[1], not is_plain, not is_stock, -weight, length
+            plain = [slot for slot in slots if not slot.feature]
+            is_stock = any(self._suite.models[slot.model].is_stock for slot in plain or slots)
+            return standing[1], not plain, not is_stock, -weight, length
 
         return min(groups, key=size)[0]
 

@@ -17,7 +17,10 @@ def group_unknown(failures: list[Difference], sizes: CaseSizes, suite: Suite) ->
     causes = []
     while failures:
         rule = sizes.smallest_rule(failures)
-        could_explain = _reach_of([f for f in failures if sizes.rule_of(f) == rule], suite)
+        seeds = [failure for failure in failures if sizes.rule_of(failure) == rule]
+        # Where plain ids are wrong, those are what chose the rule.
+        seeds = [seed for seed in seeds if not seed.batch.needs] or seeds
+        could_explain = _reach_of(seeds, failures, suite)
         taken: list[Difference] = []
         left: list[Difference] = []
         for failure in failures:
@@ -28,7 +31,9 @@ def group_unknown(failures: list[Difference], sizes: CaseSizes, suite: Suite) ->
     return causes
 
 
-def _reach_of(seeds: list[Difference], suite: Suite) -> Callable[[Difference], bool]:
+def _reach_of(
+    seeds: list[Difference], failures: list[Difference], suite: Suite
+) -> Callable[[Difference], bool]:
     """What all of a rule's failures have in common, another must have to share their cause."""
     needs = set.intersection(*(set(seed.batch.needs) for seed in seeds))
     aspects = {seed.aspect for seed in seeds}
@@ -45,8 +50,13 @@ def _reach_of(seeds: list[Difference], suite: Suite) -> Callable[[Difference], b
     if all(model.profile.endswith("-robustness") for model in failing):
         # An odd file says nothing about ordinary ones.
         models = {model.key for model in failing}
+    # A bug that passes a stock model's sweeps is not what fails another model's.
+    stock = {model.key for model in failing if model.is_stock}
+    fails_sweeps = not stock or any(f.is_swept and f.batch.slot.model in stock for f in failures)
 
     def could_explain(failure: Difference) -> bool:
+        if failure.is_swept and not fails_sweeps:
+            return False
         is_alike = failure.aspect in aspects or ("ids" in aspects and failure.aspect != "refusal")
         if not (
             is_alike and failure.batch.slot.model in models and needs <= {*failure.batch.needs}
