@@ -95,8 +95,8 @@ def _reply_line(adapter: Any, line: bytes) -> str:
         return json.dumps({"id": None, "error": "a request is a JSON object with an id"})
     reply = {**answer(adapter, request), "id": request_id}
     try:
-        return json.dumps(reply, separators=(",", ":"), default=_plain)
-    except (TypeError, ValueError) as error:
+        return json.dumps(reply, separators=(",", ":"), default=_plain, check_circular=False)
+    except (TypeError, ValueError, RecursionError) as error:
         return json.dumps({"id": request_id, "error": f"the answer is not JSON: {error}"})
 
 

@@ -1,5 +1,6 @@
 """One whole run: plan, start the adapter, check, and clean up."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from tokcert.wire.replies import Implementation, Trouble
 from tokcert.wire.session import Limits, Session
 
 _LOG_LINES_SHOWN = 15
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 Key = TypeVar("Key")
 
@@ -53,6 +55,9 @@ def run_checks(
     limits = limits or Limits()
     tasks = plan(suite, selection)
     sessions = [Session(connect, limits) for _ in range(min(jobs, len(tasks)))]
+    # Answers are millions of small lists in no cycle, which the collector would keep walking.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         implementation = greet(sessions[0])
         total = sum(len(batch) for task in tasks for batch in task.batches)
@@ -60,6 +65,7 @@ def run_checks(
             runner = Runner(suite, implementation, selection, limits, advance, stops_at)
             results = runner.run(tasks, sessions)
     finally:
+        gc.set_threshold(*thresholds)
         for session in sessions:
             session.close()
     for batch in (batch for task in tasks for batch in task.batches):

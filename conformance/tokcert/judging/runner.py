@@ -156,7 +156,9 @@ class Runner:
         """While the adapter answers one batch, the last is judged and the next is prepared."""
         session.begin_case()
         seen = len(judge.results.failures)
-        prepared = (self._prepare(batch, judge) for batch in batches)
+        group = batches[0].group
+        known = self._sweep_answers(group) if group.op == "sweep" else None
+        prepared = (self._prepare(batch, known, judge) for batch in batches)
         following = next(prepared)
         session.submit(following[0])
         for batch in batches:
@@ -172,13 +174,14 @@ class Runner:
             self._stop_if_due(judge.results.failures[seen:])
             seen = len(judge.results.failures)
 
-    def _prepare(self, batch: Batch, judge: Judge) -> tuple[Message, Callable[[Answers], None]]:
+    def _prepare(
+        self, batch: Batch, known: SweepAnswers | None, judge: Judge
+    ) -> tuple[Message, Callable[[Answers], None]]:
         group, indexes = batch.group, batch.indexes
-        if group.op != "sweep":
+        if known is None:
             want = [batch.aspect] if batch.aspect in group.want else []
             request = group.request([group.inputs[index] for index in indexes], want)
             return request, partial(judge.judge_case, batch)
-        known = self._sweep_answers(group)
         expected = list(known.expected.among(indexes).values())
         judge_answers = partial(judge.judge_sweep, batch, expected=expected, known=known)
         return encode_request(fill(group.context, indexes)), judge_answers
