@@ -83,7 +83,10 @@ def test_hostile_text_is_text_on_the_page(hostile):
     assert {value for name, value in page.attributes if name == "href"} <= ids
     for text in MARKUP, "<script>|\\u001b", r'"a\ud800"', "Any text is y.", "U+4E00..U+4EFF":
         assert text in page.text
-    assert page.tags.count("mark") == 4
+    # The wrong text differs in four tokens, and the swept range, a finding of its own, in one.
+    answers = [finding["example"]["actual"] for finding in hostile["report"]["findings"]]
+    assert sorted(answer for answer in answers if answer is not None) == [[], [0, 2, 99]]
+    assert page.tags.count("mark") == 4 + 1
 
 
 @pytest.mark.parametrize(("view", "cells"), [("--markdown", 6), ("matrix", 5)])
