@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 PROTOCOL = 1
-FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json")
 
 
 class Adapter(Protocol):
