@@ -1,6 +1,6 @@
 """Serves a Python adapter over the protocol: `python host.py module:Class`.
 
-This file runs under the user's interpreter, so it uses the standard library alone, as of 3.8.
+This file runs under the user's interpreter, so it needs only the standard library, as of 3.8.
 """
 
 from __future__ import annotations
@@ -12,8 +12,14 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+try:
+    import orjson
+except ImportError:
+    orjson = None  # type: ignore[assignment]
 
 # Per operation: the request keys that the method gets, and the reply key for what it returns.
 OPERATIONS = {
@@ -82,22 +88,37 @@ def serve(target: str, borrowed_package: str | None = None) -> int:
     gc.set_threshold(100_000)
     for line in sys.stdin.buffer:
         if line.strip():
-            replies.write(_reply_line(adapter, line).encode("ascii") + b"\n")
+            replies.write(_reply_line(adapter, line) + b"\n")
             replies.flush()
     return 0
 
 
-def _reply_line(adapter: Any, line: bytes) -> str:
+def _reply_line(adapter: Any, line: bytes) -> bytes:
     try:
-        request = json.loads(line)
+        request = from_json(line)
         request_id = request["id"]
     except (ValueError, KeyError, TypeError, RecursionError):
-        return json.dumps({"id": None, "error": "a request is a JSON object with an id"})
+        return _to_json({"id": None, "error": "a request is a JSON object with an id"})
     reply = {**answer(adapter, request), "id": request_id}
     try:
-        return json.dumps(reply, separators=(",", ":"), default=_plain, check_circular=False)
+        return _to_json(reply)
     except (TypeError, ValueError, RecursionError) as error:
-        return json.dumps({"id": request_id, "error": f"the answer is not JSON: {error}"})
+        return _to_json({"id": request_id, "error": f"the answer is not JSON: {error}"})
+
+
+def from_json(line: bytes) -> Any:
+    """orjson is several times quicker, but refuses lone surrogates, which the protocol allows."""
+    if orjson:
+        with suppress(ValueError):
+            return orjson.loads(line)
+    return json.loads(line.decode("utf-8-sig"))
+
+
+def _to_json(value: Any) -> bytes:
+    if orjson:
+        with suppress(TypeError):
+            return orjson.dumps(value, default=_plain)
+    return json.dumps(value, separators=(",", ":"), default=_plain, check_circular=False).encode()
 
 
 def _plain(value: Any) -> Any:

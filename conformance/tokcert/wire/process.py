@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import queue
 import signal
@@ -54,6 +55,8 @@ class Process:
         self._events: queue.SimpleQueue[Message | Trouble | None] = queue.SimpleQueue()
         self._request_id = self._output_bytes = 0
         self._is_waiting = self._is_closed = False
+        self._write_limit: tuple[float, float] | None = None
+        threading.Thread(target=self._watch_writes, daemon=True).start()
         self._readers = [
             self._start(self._read_stdout, self._process.stdout),
             self._start(self._read_stderr, self._process.stderr),
@@ -63,15 +66,12 @@ class Process:
         self._request_id += 1
         self._output_bytes, self._is_waiting = 0, True
         line = _encode({"id": self._request_id, **request}).encode("ascii") + b"\n"
-        # A write blocks for ever when the adapter has stopped reading.
-        watchdog = threading.Timer(timeout, self._abandon, [_timed_out(timeout)])
-        watchdog.daemon = True
-        watchdog.start()
+        self._write_limit = time.monotonic(), timeout
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):
             self._process.stdin.write(line)
             self._process.stdin.flush()
-        watchdog.cancel()
+        self._write_limit = None
 
     def receive(self, timeout: float) -> Message:
         deadline = time.monotonic() + timeout
@@ -109,6 +109,15 @@ class Process:
         ending = f"exit code {code}" if code >= 0 else signal.strsignal(-code)
         last_words = [line for line in self.log if not line.startswith((" ", "\t", "note:"))][-1:]
         return Trouble("crash", ": ".join([f"the adapter ended ({ending})", *last_words]))
+
+    def _watch_writes(self) -> None:
+        """A write blocks for ever when the adapter has stopped reading."""
+        while not self._is_closed:
+            time.sleep(_POLL_SECONDS)
+            started, timeout = self._write_limit or (math.inf, 0)
+            if time.monotonic() - started > timeout:
+                self._abandon(_timed_out(timeout))
+                return
 
     def _abandon(self, trouble: Trouble) -> None:
         self._events.put(trouble)

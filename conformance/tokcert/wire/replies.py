@@ -1,13 +1,14 @@
 """Telling a reply from noise, and a well-formed reply from a malformed one."""
 
-import json
 import re
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 from tokcert.adapter import PROTOCOL
+from tokcert.host import from_json
 
 Message = dict[str, Any]
 
@@ -45,7 +46,7 @@ def read_line(line: bytes, request_id: int) -> Message | Trouble | None:
     if start < 0:
         return None
     try:
-        reply = json.loads(line[start:].decode("utf-8"))
+        reply = from_json(line[start:])
     except (ValueError, RecursionError) as error:
         if _REPLY_START.match(line):
             return Trouble("malformed", f"the reply is not one line of UTF-8 JSON ({error})")
@@ -53,19 +54,22 @@ def read_line(line: bytes, request_id: int) -> Message | Trouble | None:
     if type(reply.get("id")) in (int, float) and reply["id"] == request_id:
         return dict(reply)
     if start == 0 and (reply.keys() & _ANSWER_KEYS or reply.keys() in ({"id"}, {"id", "error"})):
-        return Trouble("malformed", f"the reply's id is {reply.get('id')!r}, not the request's")
+        return Trouble(
+            "malformed", f"the reply's id is {_shown(reply.get('id'))}, not the request's"
+        )
     return None
 
 
 def raise_refusal(reply: Message) -> None:
     for kind in ("error", "unsupported"):
         if reply.get(kind) is not None:
-            raise Trouble(kind, str(reply[kind]))
+            why = reply[kind]
+            raise Trouble(kind, why if isinstance(why, str) else _shown(why))
 
 
 def read_hello(reply: Message) -> Implementation:
     if reply.get("protocol") != PROTOCOL:
-        raise Trouble("malformed", f"`protocol` is {reply.get('protocol')!r}, not {PROTOCOL}")
+        raise Trouble("malformed", f"`protocol` is {_shown(reply.get('protocol'))}, not {PROTOCOL}")
     name, version = reply.get("name"), reply.get("version")
     # Go and Java write an empty list as null.
     formats, features = reply.get("formats") or [], reply.get("features") or []
@@ -104,6 +108,13 @@ def read_answers(request: Message, reply: Message) -> dict[str, list[Any]]:
         if len(column) != count:
             raise Trouble("malformed", f"`{key}` has {len(column)} answers for {count} inputs")
     return {key: reply[key] for key in answer_keys(request)}
+
+
+def _shown(value: Any) -> str:
+    """Unlike `repr`, this survives any depth of nesting."""
+    shortener = reprlib.Repr()
+    shortener.maxstring = _LONGEST_MESSAGE
+    return shortener.repr(value)
 
 
 def _all_of(kind: type, values: Any) -> bool:

@@ -20,6 +20,7 @@ NOT_OFFERED = (
     *("not supported: template", "needs a BPE model"),
     *("has no byte fallback token", "does not support a `Metaspace`"),
 )
+_TEXTS_PER_CALL = 64  # More encodings than this outgrow the processor's cache.
 
 
 class TokenizersAdapter:
@@ -52,12 +53,11 @@ class TokenizersAdapter:
         if IS_COMPILED and pairs is not None:
             inputs = zip(inputs)  # From 1.0 on, a pair is one argument.
         # A batch call is quicker, but has no offsets, and pads to the batch's longest text.
-        if want or pairs or not hasattr(tokenizer, "encode_batch_fast") or tokenizer.padding:
-            results = [
-                tokenizer.encode(*parts, add_special_tokens=add_special_tokens) for parts in inputs
-            ]
-        else:
-            results = tokenizer.encode_batch_fast(texts, add_special_tokens=add_special_tokens)
+        if hasattr(tokenizer, "encode_batch_fast") and not (want or pairs or tokenizer.padding):
+            return {"ids": self._batch_ids(texts, add_special_tokens)}
+        results = [
+            tokenizer.encode(*parts, add_special_tokens=add_special_tokens) for parts in inputs
+        ]
         reply = {
             key: [getattr(result, key) for result in results] for key in ["ids", *(want or [])]
         }
@@ -65,6 +65,13 @@ class TokenizersAdapter:
             # An encoding's own `tokens` holds the matched text for unknown and added tokens.
             reply["tokens"] = [list(map(tokenizer.id_to_token, ids)) for ids in reply["ids"]]
         return reply
+
+    def _batch_ids(self, texts: list[str], special: bool) -> list[list[int]]:
+        encode, ids = self.tokenizer.encode_batch_fast, []
+        for start in range(0, len(texts), _TEXTS_PER_CALL):
+            part = texts[start : start + _TEXTS_PER_CALL]
+            ids += [result.ids for result in encode(part, add_special_tokens=special)]
+        return ids
 
     def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
         return [self.tokenizer.decode(one, skip_special_tokens=skip_special_tokens) for one in ids]
