@@ -25,7 +25,7 @@ _SLOW_STEPS = (
     "sentencepiece.pieces.Pieces",
     "sentencepiece.unigram.Unigram",
 )
-# Dense tables cost 50 MB a load for BERT, and pay only on far more text than these loads get.
+# Dense tables are slow to build, and pay only on far more text than these loads get.
 _SPARSE: dict[str, Any] = {"alignment.dense": dict}
 
 

@@ -6,6 +6,7 @@ functions here carry the spans along, so offsets cost nothing until someone want
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
@@ -63,7 +64,7 @@ def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
     if isinstance(words[0], Aligned):
         return [expand(cast(Aligned, word), spell_bytes([*word], stand_ins)) for word in words]
     joined = b"\xff".join(map(str.encode, words))  # a byte that UTF-8 never uses
-    return joined.decode("latin-1").translate(stand_ins).split(stand_ins[0xFF])
+    return codecs.charmap_decode(joined, "strict", stand_ins)[0].split(stand_ins[0xFF])
 
 
 def prepend(text: str, prefix: str) -> str:

@@ -70,7 +70,7 @@ class BertNormalizer(Normalizer):
         self.other_spaces = patterns.any_of(ranges.difference(whitespace(), ranges.of(" ")))
         self.ideograph = re.compile(ranges.regex(ranges.union(IDEOGRAPHS)))
         self.nfd = normal_forms.Decomposed() if self.strips else Normalizer()
-        self.accents = alignment.dense(dict.fromkeys(ranges.code_points(accents())))
+        self.accents = patterns.any_of(accents())
         self.lowercase = normalizers.Lowercase()
 
     def normalize(self, text: str) -> str:
@@ -92,14 +92,14 @@ class BertNormalizer(Normalizer):
         return self.other_spaces.replace(text, " ")
 
     def pad_ideographs(self, text: str) -> str:
-        if not self.ideograph.search(text):
+        if text.isascii() or not self.ideograph.search(text):
             return text
         return alignment.splice(
             text, [(*m.span(), f" {m[0]} ") for m in self.ideograph.finditer(text)]
         )
 
     def strip_accents(self, text: str) -> str:
-        return self.nfd.normalize(text).translate(self.accents)
+        return self.accents.replace(self.nfd.normalize(text), "")
 
     def lower(self, text: str) -> str:
         return self.lowercase.normalize(text)

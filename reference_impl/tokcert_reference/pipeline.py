@@ -22,7 +22,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def refuse_surrogates(text: str) -> None:
-    if lone := _SURROGATE.search(text):
+    if not text.isascii() and (lone := _SURROGATE.search(text)):
         raise InputError(
             f"U+{ord(lone[0]):04X} at index {lone.start()} is a lone surrogate, "
             "which this tokenizer cannot take: remove or replace it"

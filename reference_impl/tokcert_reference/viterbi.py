@@ -3,12 +3,15 @@
 import math
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 from tokcert_reference.cache import Cache
 
 Candidate = tuple[int, int | None, float]
+# The caches hold tuples, which the garbage collector need not walk.
+Candidates = tuple[Candidate, ...]
 
 _WORD = re.compile("(?s).[^\u2581]*")
 _HEAD = 3  # characters by which the longest possible piece is looked up
@@ -32,7 +35,7 @@ class Viterbi:
         by_length = sorted(pieces, key=len)
         self.longest = max(len(by_length[-1]), 1) if by_length else 1
         self.reach = {piece[:_HEAD]: len(piece) for piece in by_length}
-        # Most models have no piece that reaches into the next word, so their windows repeat.
+        # Most models have no piece that reaches into the next word, so their words repeat.
         self.spans_words = any("\u2581" in piece[1:] for piece in pieces)
 
     def add(self, total: float, score: float) -> float:
@@ -44,7 +47,7 @@ class Viterbi:
     def take_unknown(self) -> int:
         return self.unknown_id
 
-    def candidates(self, window: str) -> list[Candidate]:
+    def candidates(self, window: str) -> Candidates:
         """The length, id and score of each piece that starts the window, shortest first.
 
         A first character that is no piece by itself is a candidate too, with no id.
@@ -57,25 +60,32 @@ class Viterbi:
             if piece in pieces:
                 id = pieces[piece]
                 found.append((len(piece), id, scores[id]))
-        return found
+        return tuple(found)
 
     @cached_property
-    def cached_candidates(self) -> Cache[str, list[Candidate]]:
+    def cached_candidates(self) -> Cache[str, Candidates]:
         return Cache(self.candidates)
 
-    def windows(self, text: str) -> Iterator[str]:
-        """From each place, as much text as a piece could cover."""
-        longest = self.longest
-        for word in [text] if self.spans_words else _WORD.findall(text):
-            for start in range(len(word)):
-                yield word[start : start + longest]
+    def word_lattice(self, word: str) -> tuple[Candidates, ...]:
+        """A window is as much text as a piece could cover."""
+        longest, candidates = self.longest, self.cached_candidates
+        return tuple([candidates[word[start : start + longest]] for start in range(len(word))])
+
+    @cached_property
+    def cached_lattices(self) -> Cache[str, tuple[Candidates, ...]]:
+        return Cache(self.word_lattice)
+
+    def lattice(self, text: str) -> Iterable[Candidates]:
+        """The candidates at each place."""
+        words = [text] if self.spans_words else _WORD.findall(text)
+        return chain.from_iterable(map(self.cached_lattices.__getitem__, words))
 
     def best_path(self, text: str) -> list[tuple[int, str]]:
         """The id and text of each piece. Each unknown character is a piece of its own."""
         size, add, beats, threshold = len(text), self.add, self.beats, self.rebase_threshold()
         totals = [0.0] * (size + 1)  # of the best path that ends here
         last: list[tuple[int, int] | None] = [None] * (size + 1)  # its last piece's id and start
-        for start, found in enumerate(map(self.cached_candidates.__getitem__, self.windows(text))):
+        for start, found in enumerate(self.lattice(text)):
             if abs(here := totals[start]) > threshold:
                 self.rebase(totals, start)
                 here = totals[start]

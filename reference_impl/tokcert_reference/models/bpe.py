@@ -36,7 +36,8 @@ class Bpe(Model):
         for rank, (left, right) in enumerate(merges):
             try:
                 pair = (vocab[left], vocab[right])
-                ranks[pair], results[pair] = rank, vocab[self.joined(left, right)]
+                ranks[pair] = float(rank)  # compares sooner with infinity than an int does
+                results[pair] = vocab[self.joined(left, right)]
             except KeyError as missing:
                 error = MergeSizeError if self.is_oversized(left, right) else ModelError
                 raise error(

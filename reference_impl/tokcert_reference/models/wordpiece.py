@@ -54,7 +54,8 @@ class WordPiece(Model):
     def longest_match(self, word: str, start: int) -> tuple[str, str] | None:
         prefix, vocab, head = self.prefix if start else "", self.vocab, self.head
         entry = prefix + word[start : start + self.longest_entry]
-        entry = entry[: self.reach.get(entry[:head], head - 1)]
+        if entry not in vocab:
+            entry = entry[: self.reach.get(entry[:head], head - 1)]
         while entry != prefix:
             if entry in vocab:
                 return entry, entry[len(prefix) :]

@@ -23,6 +23,10 @@ def user_defined_pattern(pieces: Collection[str]) -> re.Pattern[str]:
     return patterns.longest_of(reachable)
 
 
+def _joined(chunks: list[Chunk]) -> str:
+    return "".join([part for _, part in chunks])
+
+
 class Normalizer:
     def __init__(
         self, spec: NormalizerSpec, protected: Collection[str] = (), *, as_suffix: bool = False
@@ -85,6 +89,8 @@ class Normalizer:
 
     def collapse_spaces(self, chunks: list[Chunk]) -> list[Chunk]:
         """Only U+0020 counts. Other whitespace is the map's business."""
+        if "  " not in " " + _joined(chunks):
+            return chunks
         collapsed, after_space = [], True
         for chunk in chunks:
             if after_space:
@@ -100,7 +106,7 @@ class Normalizer:
 
     def trim_and_end(self, chunks: list[Chunk]) -> tuple[str, int]:
         """The finished text, and how many of its characters came from the chunks."""
-        text = self.escape("".join([part for _, part in chunks]))
+        text = self.escape(_joined(chunks))
         if self.spec.remove_extra_whitespaces:
             text = self.trim_end(text)
         has_suffix = chunks and self.spec.add_dummy_prefix and self.as_suffix

@@ -3,18 +3,19 @@
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from tokcert import sweep
-from tokcert.judging.plan import Selection, plan
+from tokcert.oracle import Group
 from tokcert.suite import Suite
+from tokcert_generator.upstream.pin import authority
 from tokcert_generator.upstream.tokenizers_adapter import TokenizersAdapter
 
 Row = tuple[str, str, str, str]
 
-_PROFILES = ("bert", "gpt2")
 # The runner's own peak, without its adapter's, which the operating system would count in.
 _MEASURED_COMMAND = """
 import re, sys
@@ -31,29 +32,45 @@ class WrongAdapter(TokenizersAdapter):
 
 @dataclass(frozen=True)
 class Cost:
-    seconds: float
-    megabytes: float
+    seconds: float = 0
+    megabytes: float = 0
+
+    def __add__(self, later: "Cost") -> "Cost":
+        return Cost(self.seconds + later.seconds, max(self.megabytes, later.megabytes))
 
 
 def sweep_rows() -> Iterator[Row]:
-    suite = Suite()
-    tasks = plan(suite, Selection(profiles=_PROFILES))
-    groups = [group for task in tasks for group in suite.groups(task.model) if group.context]
-    arguments = ["--sweep", "full", *(f"--profile={profile}" for profile in _PROFILES)]
-    arguments += (f"--select={group.case}" for group in groups)
-    bare = sum(_bare_loop(suite, group.model, group.context) for group in groups)
-    work, loop = f"{len(groups)} full sweeps", f"a bare loop, {bare:.1f} s"
-    one = _run("tokenizers", *arguments)
-    yield f"{work}, `--jobs 1`, {one.seconds:.1f} s", loop, f"{one.seconds / bare:.2f}", "≤ 1.3"
-    two = _run("tokenizers", "--jobs=2", *arguments)
-    yield f"{work}, `--jobs 2`, {two.seconds:.1f} s", loop, f"{two.seconds / bare:.2f}", "≤ 0.9"
-    wrong = _run(f"{__name__}:WrongAdapter", *arguments, expected_code=1)
+    """Profile by profile, so that a drift in the machine's speed falls on both sides."""
+    suite, bare = Suite(), 0.0
+    one, two, wrong = Cost(), Cost(), Cost()
+    by_profile = _sweeps(suite)
+    for profile, groups in by_profile.items():
+        arguments = ["--sweep=full", f"--profile={profile}"]
+        arguments += (f"--select={group.case}" for group in groups)
+        two += _run("tokenizers", "--jobs=2", *arguments)
+        bare += sum(_bare_loop(suite, group.model, group.context) for group in groups)
+        one += _run("tokenizers", *arguments)
+        wrong += _run(f"{__name__}:WrongAdapter", *arguments, expected_code=1)
+    work = f"{sum(map(len, by_profile.values()))} full sweeps"
+    loop = f"a bare loop, {bare:.0f} s"
+    yield f"{work}, `--jobs 1`, {one.seconds:.0f} s", loop, f"{one.seconds / bare:.2f}", "≤ 1.3"
+    yield f"{work}, `--jobs 2`, {two.seconds:.0f} s", loop, f"{two.seconds / bare:.2f}", "≤ 0.9"
     for unit, failing, passing in (
         ("s", wrong.seconds, one.seconds),
         ("MB", wrong.megabytes, one.megabytes),
     ):
         beside = f"passing, {passing:.0f} {unit}"
         yield f"{work}, failing, {failing:.0f} {unit}", beside, f"{failing / passing:.2f}", "≤ 1.5"
+
+
+def _sweeps(suite: Suite) -> dict[str, list[Group]]:
+    """Those that `tokenizers` answers, by profile."""
+    by_profile = defaultdict(list)
+    for model in suite.models.values():
+        for group in suite.groups(model):
+            if group.op == "sweep" and authority(model.format) == "tokenizers":
+                by_profile[model.profile].append(group)
+    return by_profile
 
 
 def default_run_rows() -> Iterator[Row]:

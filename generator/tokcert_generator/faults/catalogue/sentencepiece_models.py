@@ -104,15 +104,15 @@ def spm_unigram_steps_by_grapheme(right: Step) -> Step:
             return right(self, text)
         next_end = dict(zip([0, *ends], ends, strict=False))
         allowed, lattice = set(ends), []
-        for start, window in enumerate(self.windows(text)):
+        for start, candidates in enumerate(self.lattice(text)):
             found = []
             if start in next_end:
-                found = [each for each in self.candidates(window) if start + each[0] in allowed]
+                found = [each for each in candidates if start + each[0] in allowed]
                 if not found or start + found[0][0] != next_end[start]:
                     found.insert(0, (next_end[start] - start, None, self.unknown_score))
             lattice.append(found)
         model = copy.copy(self)
-        model.cached_candidates, model.windows = lattice, lambda text: range(len(text))
+        model.lattice = lambda text: lattice
         return right(model, text)
 
     return segment
