@@ -3,7 +3,6 @@
 The files were checked by digest and loaded by upstream, so this reads them without ceremony.
 """
 
-import json
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.files import inside, read_bytes
+from tokcert.host import from_json
 from tokcert.model import Model
 
 # Field numbers and enum values of sentencepiece_model.proto.
@@ -37,26 +37,34 @@ class Vocabulary:
 
 
 def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
-    content = read_bytes(inside(folder, model.path))
+    path = inside(folder, model.path)
     if model.format == "sentencepiece":
-        return _from_proto(content)
-    text = content.decode("utf-8")
+        return _from_proto(read_bytes(path))
     added = model.options.get("added_tokens", [])
-    scores = {}
+    scores: dict[int, float] = {}
     if model.format == "vocab_txt":
-        lines = text.removesuffix("\n").split("\n")
+        lines = read_bytes(path).decode("utf-8").removesuffix("\n").split("\n")
         tokens = dict(enumerate(line.rstrip(" \t\r") for line in lines))
     else:
-        entries = document = json.loads(text)
+        entries = document = from_json(read_bytes(path))
         if model.format == "tokenizer_json":
             entries, added = document["model"]["vocab"], document.get("added_tokens") or []
         if isinstance(entries, dict):
             tokens = {index: token for token, index in entries.items() if isinstance(index, int)}
         else:
-            tokens = dict(enumerate(token for token, _ in entries))
-            markers = {document["model"].get("unk_id"), *(entry["id"] for entry in added)}
-            scores = {i: score for i, (_, score) in enumerate(entries) if i not in markers}
-    return Vocabulary(tokens | {entry["id"]: entry["content"] for entry in added}, scores, added)
+            tokens, scores = _take_scored(entries)
+            for marker in (document["model"].get("unk_id"), *(entry["id"] for entry in added)):
+                scores.pop(marker, None)
+    tokens.update((entry["id"], entry["content"]) for entry in added)
+    return Vocabulary(tokens, scores, added)
+
+
+def _take_scored(entries: list[Any]) -> tuple[dict[int, str], dict[int, float]]:
+    """Lets go of each entry once it is read: XLM-R's would set the peak of a whole run."""
+    tokens, scores = {}, {}
+    for index, entry in enumerate(entries):
+        (tokens[index], scores[index]), entries[index] = entry, None
+    return tokens, scores
 
 
 def _from_proto(content: bytes) -> Vocabulary:
