@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -18,8 +19,7 @@ _HEAD = 3  # characters by which the longest possible piece is looked up
 
 
 class Viterbi:
-    """Adds scores in float64."""
-
+    sum_type = "d"  # float64, as `array` names it
     # On a tie the earlier start stays, so the longest last piece wins.
     beats = staticmethod(operator.gt)
 
@@ -39,7 +39,8 @@ class Viterbi:
         self.spans_words = any("\u2581" in piece[1:] for piece in pieces)
 
     def add(self, total: float, score: float) -> float:
-        return total + score
+        """The float64 sum of two float32 values, rounded to float32, is their float32 sum."""
+        return array(self.sum_type, [total + score])[0]
 
     def rebase_threshold(self) -> float:
         return math.inf
@@ -82,7 +83,8 @@ class Viterbi:
 
     def best_path(self, text: str) -> list[tuple[int, str]]:
         """The id and text of each piece. Each unknown character is a piece of its own."""
-        size, add, beats, threshold = len(text), self.add, self.beats, self.rebase_threshold()
+        size, beats, threshold = len(text), self.beats, self.rebase_threshold()
+        rounded = array(self.sum_type, [0.0])  # does what `add` does, with no call
         totals = [0.0] * (size + 1)  # of the best path that ends here
         last: list[tuple[int, int] | None] = [None] * (size + 1)  # its last piece's id and start
         for start, found in enumerate(self.lattice(text)):
@@ -90,8 +92,8 @@ class Viterbi:
                 self.rebase(totals, start)
                 here = totals[start]
             for length, id, score in found:
-                end = start + length
-                total = add(here, score)
+                rounded[0] = here + score
+                total, end = rounded[0], start + length
                 if last[end] is None or beats(total, totals[end]):
                     totals[end] = total
                     last[end] = (self.take_unknown() if id is None else id, start)

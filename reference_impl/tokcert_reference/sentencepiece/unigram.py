@@ -3,8 +3,6 @@
 Rounding depends on all that came before, so only a word's candidates can be cached, not its answer.
 """
 
-from array import array
-
 from tokcert_reference import viterbi
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType
@@ -30,19 +28,14 @@ def user_defined_score(piece: str) -> float:
 
 
 class Unigram(viterbi.Viterbi):
+    sum_type = "f"  # float32
+
     def __init__(self, pieces: Pieces) -> None:
-        self.float32 = array("f", [0.0])  # storing in it is the quickest way to round
         scores = list(pieces.scores)
         for piece, id in pieces.user_defined.items():
             scores[id] = self.add(0.0, user_defined_score(piece))
         unknown_score = self.add(lowest_score(pieces), -UNKNOWN_PENALTY)
         super().__init__(matchable(pieces), scores, pieces.unknown_id, unknown_score)
-
-    def add(self, total: float, score: float) -> float:
-        """The float64 sum of two float32 values, rounded to float32, is their float32 sum."""
-        cell = self.float32
-        cell[0] = total + score
-        return cell[0]
 
     def rebase_threshold(self) -> float:
         return REBASE_THRESHOLD

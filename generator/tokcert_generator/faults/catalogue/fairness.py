@@ -21,11 +21,11 @@ def uses_runtime_regex_classes(right: Step) -> Step:
     return "15.0"
 
 
-@fault("0210.ties", "sentencepiece.unigram.Unigram.add")
+@fault("0210.ties", "sentencepiece.unigram.Unigram.sum_type")
 def spm_adds_in_float64(right: Step) -> Step:
     """Scores are added in float64, so near ties fall otherwise. That passes core; for exact,
     round each sum to float32."""
-    return lambda self, total, score: total + score
+    return "d"
 
 
 @fault("0210.ties", "sentencepiece.unigram.Unigram.beats")

@@ -1,7 +1,6 @@
 """Unigram, WordLevel and the options of BPE, in a tokenizer.json."""
 
 import re
-import struct
 from itertools import groupby
 from typing import Any
 
@@ -22,12 +21,11 @@ def unigram_hides_marker_pieces(right: Step) -> Step:
     return lambda self: {k: id for k, id in right(self).items() if not marker.fullmatch(k)}
 
 
-@fault("0221.float64-per-piece", "models.unigram.Search.add")
+@fault("0221.float64-per-piece", "models.unigram.Search.sum_type")
 def json_unigram_adds_in_float32(right: Step) -> Step:
     """Unigram adds a tokenizer.json's scores in float32, which decides some ties otherwise. That
     passes at `core`. For `exact`, use float64."""
-    single = struct.Struct("f")
-    return lambda self, total, score: single.unpack(single.pack(total + score))[0]
+    return "f"
 
 
 @fault("0221.scores-as-parsed", "formats.json_values.read_float")
