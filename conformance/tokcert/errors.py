@@ -7,3 +7,8 @@ class InputError(Exception):
 
 class NeverStarted(Exception):
     """The adapter did not answer `hello`."""
+
+
+def gist(error: Exception) -> str:
+    """A library's error, short enough to go inside a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

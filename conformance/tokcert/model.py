@@ -29,7 +29,7 @@ class Model:
 
     @property
     def is_stock(self) -> bool:
-        return self.profile == family_of(self.profile)
+        return is_stock_profile(self.profile)
 
     @property
     def files(self) -> list[str]:
@@ -47,6 +47,10 @@ class Model:
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
+
+
+def is_stock_profile(profile: str) -> bool:
+    return profile == family_of(profile)
 
 
 def family_of(profile: str) -> str:

@@ -76,14 +76,12 @@ def _case(table: dict[str, Any], path: Path) -> Case:
     if case.sweep and (case.op != "encode" or case.add_special_tokens or case.want):
         raise case.error("is a sweep, which checks plain ids. Put the rest in another case.")
     for one in inputs:
-        if has_lone_surrogate(one.text) and (case.source, "same_as" in one.claim) != _DECIDED:
+        is_decided = case.source == "decision" and "same_as" in one.claim
+        if has_lone_surrogate(one.text) and not is_decided:
             raise case.error('has a lone surrogate. Give it source = "decision" and claim.same_as.')
         if one.pieces is not None and case.op != "decode":
             raise case.error('has `pieces`, which can only be decoded. Give it op = "decode".')
     return case
-
-
-_DECIDED = ("decision", True)
 
 
 def _input(entry: Any, shared_claim: dict[str, Any], path: Path) -> Input:

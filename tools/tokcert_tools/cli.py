@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import typer
 
 from tokcert.errors import InputError, NeverStarted
+from tokcert.exit_codes import BAD_INPUT, INTERRUPTED, OUR_BUG, TOO_LITTLE
 from tokcert_tools.commands.options import say
 
 # Each is a function of that name, or a typer `app`, in the module of that name under `commands`.
@@ -28,7 +29,6 @@ COMMANDS = (
     "adr",
     "models",
 )
-BAD_INPUT, NEVER_STARTED, OUR_BUG, INTERRUPTED = 2, 3, 70, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except NeverStarted as error:
         say(error)
-        return NEVER_STARTED
+        return TOO_LITTLE
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception:

@@ -1,6 +1,5 @@
 """Rebuilding the stock model files from the sources that models.toml pins."""
 
-import hashlib
 import subprocess
 import sys
 import tempfile
@@ -9,9 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError
+from tokcert.errors import InputError, gist
 from tokcert.files import inside, read_bytes, read_toml, write_atomically
 from tokcert.schemas import validate
+from tokcert.stored import sha256
 
 Table = Mapping[str, Any]
 
@@ -34,9 +34,9 @@ def fetch_models(
     return list(fetched)
 
 
-def _is_sound(path: Path, sha256: str) -> bool:
+def _is_sound(path: Path, digest: str) -> bool:
     try:
-        return hashlib.sha256(read_bytes(path)).hexdigest() == sha256
+        return sha256(read_bytes(path)) == digest
     except InputError:
         return False
 
@@ -56,12 +56,11 @@ def _fetch(source: Table, file: Table) -> bytes:
             f"{place}: fetching needs {error.name}. Install tokcert with its `generate` extra."
         ) from None
     except Exception as error:  # The hub's errors have no common base across its versions.
-        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise InputError(
-            f"{place}: cannot be fetched: {reason}. Nothing was replaced. "
+            f"{place}: cannot be fetched: {gist(error)}. Nothing was replaced. "
             "Check the network and the [[download]] table."
         ) from None
-    digest = hashlib.sha256(content).hexdigest()
+    digest = sha256(content)
     if digest != file["sha256"]:
         raise InputError(
             f"{place}: gives SHA-256 {digest}, and {file['path']} is pinned to {file['sha256']}. "

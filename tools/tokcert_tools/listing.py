@@ -1,7 +1,7 @@
 """What a suite holds, as rows of a name and a description."""
 
 from tokcert.adapters import registered_adapters
-from tokcert.model import family_of
+from tokcert.model import is_stock_profile
 from tokcert.reports.wording import counted
 from tokcert.suite import Suite
 
@@ -12,7 +12,7 @@ def overview(suite: Suite) -> Rows:
     rows = [("Profiles", "")]
     for profile in suite.manifest["profiles"]:
         models = [model for model in suite.models.values() if model.profile == profile]
-        if profile == family_of(profile):
+        if is_stock_profile(profile):
             names = ", ".join(model.name for model in models)
             description = f"{', '.join(sorted({model.format for model in models}))}: {names}"
         elif profile.endswith("-robustness"):

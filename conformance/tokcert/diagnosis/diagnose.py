@@ -9,7 +9,7 @@ from tokcert.diagnosis.troubles import group_troubles
 from tokcert.diagnosis.unknown import group_unknown
 from tokcert.diagnosis.wiring import find_wiring_mistakes
 from tokcert.judging.results import Difference, Results
-from tokcert.model import family_of
+from tokcert.model import is_stock_profile
 from tokcert.suite import Suite
 
 
@@ -81,7 +81,7 @@ def severity(failure: Difference, suite: Suite) -> int:
 def _rank(cause: Cause, suite: Suite) -> tuple[bool, int, int]:
     """What costs a stock model its certificate comes before options and features."""
     slots = {failure.batch.slot for failure in cause.failures}
-    stock = {slot for slot in slots if slot.profile == family_of(slot.profile) and not slot.feature}
+    stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}
     weightiest = (f for f in cause.failures if not stock or f.batch.slot in stock)
     worst = min(severity(failure, suite) for failure in weightiest)
     return not stock, worst, -sum(failure.count for failure in cause.failures)

@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import Any
 
+from tokcert.exit_codes import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
 from tokcert.judging.run import Run
-
-PASSED, FAILED, TOO_LITTLE, INTERRUPTED = 0, 1, 3, 130
 
 
 def summarize(counts: Counter[str]) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tokcert.model import family_of
+from tokcert.model import is_stock_profile
 from tokcert.reports import wording
 from tokcert.reports.certificate import Report
 from tokcert.reports.markdown import code, table
@@ -14,7 +14,7 @@ def matrix(reports: Sequence[Report]) -> str:
     """A row for each report, and a column for each stock profile that any of them claims."""
     claimed = {profile for report in reports for profile in wording.claimed(report)}
     names = dict.fromkeys(profile for report in reports for profile in report["profiles"])
-    stock = [name for name in names if name in claimed and name == family_of(name)]
+    stock = [name for name in names if name in claimed and is_stock_profile(name)]
     conditions = [wording.conditions(report) for report in reports]
     is_mixed = len(set(conditions)) > 1
     header = ["Implementation", *map(code, stock), "Options", "Robustness", "Features"]

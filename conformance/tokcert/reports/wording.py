@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from tokcert.model import family_of
+from tokcert.model import is_stock_profile
 from tokcert.reports.certificate import Report
 from tokcert.stored import restore_text
 
@@ -78,12 +78,12 @@ def claimed(report: Report) -> dict[str, str]:
 def unclaimed(report: Report) -> list[str]:
     """Without their `-options` and `-robustness`."""
     names = (name for name, one in report["profiles"].items() if one == "not claimed")
-    return [name for name in names if name == family_of(name)]
+    return [name for name in names if is_stock_profile(name)]
 
 
 def finding_profiles(finding: dict[str, Any]) -> str:
     """The stock ones, unless only options or robustness fail."""
-    stock = [name for name in finding["profiles"] if name == family_of(name)]
+    stock = [name for name in finding["profiles"] if is_stock_profile(name)]
     return visible(", ".join(stock or finding["profiles"]))
 
 

@@ -1,13 +1,12 @@
 """A comparison as JSON. The terminal's view is made from it."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
-import tomli_w
-
 from tokcert.data import bundled
 from tokcert.diagnosis.troubles import EXPLANATIONS
-from tokcert.judging.verdicts import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
+from tokcert.exit_codes import BAD_INPUT, FAILED, INTERRUPTED, PASSED, TOO_LITTLE
 from tokcert.stored import digest_of
 from tokcert_generator.adrs import read_adrs, standing_rules
 from tokcert_generator.compare.pairing import Observation
@@ -18,7 +17,6 @@ from tokcert_generator.own_model.selection import SAME_IDS
 
 Table = dict[str, Any]
 
-_BAD_INPUT = 2
 _COUNTS = (
     *("documents", "tokens", "differing_documents", "differing_tokens"),
     *("exact_only_documents", "exact_only_tokens", "skipped", "not_run"),
@@ -111,7 +109,7 @@ def _toml(value: str | list[str]) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
     # In ASCII, so that no terminal, locale or editor changes it on its way into a file.
-    spelled = tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+    spelled = json.dumps(value, ensure_ascii=False)  # JSON's escapes are TOML's too.
     return "".join(one if " " <= one <= "~" else _escape(ord(one)) for one in spelled)
 
 
@@ -138,5 +136,5 @@ def exit_code(report: Table) -> int:
     if report["problems"] or any(one["failed"] for one in report["comparisons"]):
         return FAILED
     if report["bad_lines"]:
-        return _BAD_INPUT
+        return BAD_INPUT
     return PASSED if any(one["documents"] for one in report["comparisons"]) else TOO_LITTLE

@@ -10,7 +10,7 @@ from pathlib import Path
 from tokcert.diagnosis.known_faults import Trace
 from tokcert.judging.plan import Selection, Slot, Task, plan
 from tokcert.judging.results import Difference, Results, Series
-from tokcert.model import Model, family_of
+from tokcert.model import Model, is_stock_profile
 from tokcert.suite import Suite
 from tokcert_generator.faults.bench import Bench, SweepKeepingSuite, failing_batches
 from tokcert_generator.faults.fault import all_faults
@@ -84,7 +84,7 @@ def _may_show_in_slow_checks_alone(scope: Scope, model: Model) -> bool:
     """A wrong guess here loses some recorded answers. It cannot make a fault count as caught."""
     if any(slot.model == model.key for slot in scope.slots) and not model.is_stock:
         return True
-    is_on_stock = any(slot.profile == family_of(slot.profile) for slot in scope.slots)
+    is_on_stock = any(is_stock_profile(slot.profile) for slot in scope.slots)
     return not scope.features and (is_on_stock or not model.is_stock)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 _PRINTABLE_BYTES = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _STAND_INS = [*map(chr, _PRINTABLE_BYTES), *map(chr, range(256, 512 - len(_PRINTABLE_BYTES)))]
-_ADDED_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+ADDED_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 
 Entry = tuple[str, float, str]
 
@@ -47,6 +47,6 @@ def added_tokens(declared: list[dict[str, Any]], tokens: list[str]) -> list[dict
     for entry in declared:
         next_id = max(ids.values(), default=-1) + 1
         index = ids.setdefault(entry["content"], entry.get("id", next_id))
-        flags = dict.fromkeys(_ADDED_FLAGS, False)
+        flags = dict.fromkeys(ADDED_FLAGS, False)
         whole.append({"id": index, "content": entry["content"], **flags} | entry)
     return whole

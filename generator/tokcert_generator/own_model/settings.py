@@ -9,11 +9,11 @@ from typing import Any
 from tokcert.errors import InputError
 from tokcert.files import read_json
 from tokcert_generator.models.components import json_steps
+from tokcert_generator.models.entries import ADDED_FLAGS
 from tokcert_generator.own_model.source import ADDED_TOKENS, CONFIG, SPECIAL_TOKENS, TOKENIZER_JSON
 
 Table = dict[str, Any]
 
-_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 _BERT_TOKENS = {
     f"{name}_token": f"[{name.upper()}]" for name in ("unk", "pad", "cls", "sep", "mask")
 }
@@ -113,7 +113,7 @@ class Settings:
             raise InputError(
                 f"{self.folder}: a settings file has the token {token!a}. Use a string."
             )
-        return {"content": table["content"]} | {flag: bool(table.get(flag)) for flag in _FLAGS}
+        return {"content": table["content"]} | {flag: bool(table.get(flag)) for flag in ADDED_FLAGS}
 
     def _flag(self, key: str, otherwise: Any) -> Any:
         value = self._config.get(key)

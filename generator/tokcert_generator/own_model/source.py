@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.errors import InputError
+from tokcert.errors import InputError, gist
 from tokcert.files import read_json, read_text
 
 CONFIG, SPECIAL_TOKENS = "tokenizer_config.json", "special_tokens_map.json"
@@ -109,10 +109,9 @@ def _from_hub(given: str) -> Source:
     except ImportError:
         raise InputError(f"{given}: fetching it needs: pip install 'tokcert[generate]'") from None
     except Exception as error:  # The hub's errors have no common base across its versions.
-        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise InputError(
-            f"{given}: is no file or folder, and cannot be fetched from Hugging Face: {reason}. "
-            "Check the name and the network. A gated model needs `hf auth login`."
+            f"{given}: is no file or folder, and cannot be fetched from Hugging Face: "
+            f"{gist(error)}. Check the name and the network. A gated model needs `hf auth login`."
         ) from None
     name = _safe_name(parts[1].rpartition("/")[2])
     return Source(name, folder, _in_folder(folder, given), f"{parts[1]} at {folder.name[:12]}")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
 from tokcert.errors import InputError
 from tokcert.files import write_atomically
@@ -44,7 +44,7 @@ def draft_adr(folder: Path, title: str, edges: dict[str, list[str]]) -> Path:
     number = f"{int(max(numbers, default=0)) + 1:04}"
     front = {"id": number, "title": title, "status": "proposed", "date": datetime.date.today()}
     front |= {verb: sorted(set(targets)) for verb, targets in edges.items() if targets}
-    text = _TEMPLATE.format(front=tomli_w.dumps(front), number=number)
+    text = _TEMPLATE.format(front=tomlkit.dumps(front), number=number)
     path = folder / f"{number}-{_slug(title)}.md"
     adr = parse_adr(text, path)
     write_atomically(path, text)

@@ -1,6 +1,5 @@
 """The ADR files of a repository: in every commit, in the staged changes and on disk."""
 
-import hashlib
 import os
 import unicodedata
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from tokcert.errors import InputError
 from tokcert.files import decode_text, read_bytes
+from tokcert.stored import sha256
 from tokcert_generator.adrs import is_adr_name, parse_adr
 from tokcert_tools.adr.git import Repository
 
@@ -128,4 +128,4 @@ def _version(name: str, content: bytes) -> Version:
     except InputError:
         status = None
     # macOS may spell an accented name one way on disk and another in git.
-    return Version(unicodedata.normalize("NFC", name), hashlib.sha256(content).hexdigest(), status)
+    return Version(unicodedata.normalize("NFC", name), sha256(content), status)
