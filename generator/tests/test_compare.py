@@ -7,6 +7,7 @@ import pytest
 import tomli
 from own_files import bert_folder, tokcert, write_model
 
+from tokcert.schemas import validate
 from tokcert_generator.compare import examiner
 
 PLANTED = Path(__file__).with_name("planted.py")
@@ -23,7 +24,9 @@ def compare(tmp_path):
         source = ["--corpus", corpus] if lines else []
         adapter = f"{PLANTED}:{bug}"
         code = tokcert("compare", "--model", model, *source, "--json", report, *options, adapter)
-        return code, json.loads(report.read_text())["comparisons"][0]
+        document = json.loads(report.read_text())
+        validate(document, "comparison", report)
+        return code, document["comparisons"][0]
 
     return run
 
@@ -52,6 +55,19 @@ def test_each_bug_is_counted_shrunk_and_printed_as_a_case(compare, tmp_path, cap
     assert tokcert("generate", "--spec", tmp_path / "spec", "--model", tmp_path / "mine") == 0
     assert tokcert("run", "--oracles", tmp_path / "oracles", "tokenizers") == 0
     assert tokcert("run", "--oracles", tmp_path / "oracles", f"{PLANTED}:TwoBugs") == 1
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+@pytest.mark.parametrize("given", ["mine", "mine/vocab.txt"])
+@pytest.mark.parametrize("target", ["mine/tokenizer_config.json", "a.py", "mine", "a.py/x.json"])
+def test_a_report_never_replaces_an_input(tmp_path, capsys, command, given, target):
+    bert_folder(tmp_path / "mine", do_lower_case=False)
+    write_model(tmp_path, {"a.py": "class A: pass"})
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    options = ["--model", tmp_path / given, "--json", tmp_path / target]
+    assert tokcert(command, *options, f"{tmp_path / 'a.py'}:A") == 2
+    assert "Give another path" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
 def test_fuzzing_finds_a_bug_unaided_whatever_the_jobs(compare, unnamed):
@@ -85,6 +101,12 @@ def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path, unnamed):
     assert (found["differing_documents"], found["exact_only_documents"]) == (2, 1)
     assert causes(found) == [("nm", 2, 2), ("lll", 2, 1)]
     assert found["causes"][1]["rules"] == ["0210.ties"]
+
+
+def test_diff_says_that_it_does_not_read_a_comparison(compare, tmp_path, capsys):
+    compare("TwoBugs", ["fine"])
+    assert tokcert("diff", tmp_path / "report.json", tmp_path / "report.json") == 2
+    assert "is a report of `compare`" in capsys.readouterr().err
 
 
 def test_a_catalogued_fault_names_the_rule(compare):

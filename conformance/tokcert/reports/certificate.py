@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.diagnosis.diagnose import diagnose
+from tokcert.errors import InputError
 from tokcert.files import read_json
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize, verdicts
@@ -70,6 +71,8 @@ def report_json(report: Report) -> str:
 
 def read_report(path: Path) -> Report:
     report = read_json(path)
+    if isinstance(report, dict) and "comparisons" in report:
+        raise InputError(f"{path}: is a report of `compare`. Give one of `tokcert run --json`.")
     validate(report, "report", path)
     return dict(report)
 

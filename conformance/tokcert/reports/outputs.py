@@ -19,12 +19,12 @@ _VIEWS = {
 }
 
 
-def files_named_by(command: Iterable[str]) -> list[str]:
+def files_named_by(command: Iterable[str]) -> list[Path]:
     """Any word may be the adapter's source, alone or as in `adapter.py:Class`."""
-    return [name for word in command for name in (word, word.rpartition(":")[0])]
+    return [Path(name) for word in command for name in (word, word.rpartition(":")[0])]
 
 
-def refuse_bad_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path | str]) -> None:
+def refuse_bad_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path]) -> None:
     """`outputs` is by flag. None may be another, or one of the files that the run reads."""
     files = filter(os.path.isfile, inputs)
     taken = {os.path.realpath(path): "a file that this run reads" for path in files}

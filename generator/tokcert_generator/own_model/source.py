@@ -31,7 +31,7 @@ class Source:
 
 
 def find_source(given: str) -> Source:
-    path = Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 - links stay
+    path = _absolute(given)
     if not given.strip():
         raise InputError("--model is empty. Give a file, a folder or a Hugging Face id.")
     if not os.path.exists(path):  # noqa: PTH110 - false for a name that is too long
@@ -42,6 +42,22 @@ def find_source(given: str) -> Source:
     is_generic = is_whole or path.name in (*_HUB_FILES, *_PARTNERS[1])
     origin = ", ".join(one.name for paths in files.values() for one in paths)
     return Source(_safe_name(folder.name if is_generic else path.stem), folder, files, origin)
+
+
+def local_files(given: str) -> list[Path]:
+    """Every file that `--model` may read. Some need not exist."""
+    path = _absolute(given)
+    if not os.path.exists(path):  # noqa: PTH110
+        return []
+    folder = path if path.is_dir() else path.parent
+    names = (*_HUB_FILES, *_SETTINGS, *_PARTNERS[1])
+    patterns = ("*.model", *(f"*{name}" for name in _PARTNERS[0]))
+    matches = (match for pattern in patterns for match in folder.glob(pattern))
+    return [path, *(folder / name for name in names), *matches]
+
+
+def _absolute(given: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 - links stay
 
 
 def _safe_name(name: str) -> str:

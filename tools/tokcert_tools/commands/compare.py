@@ -8,6 +8,7 @@ import typer
 from tokcert.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level
+from tokcert_tools.commands.oracle_choice import model_files
 
 _DEFAULT_FUZZ = 10_000
 
@@ -50,6 +51,7 @@ def compare(
 
     from tokcert.files import write_atomically
     from tokcert.reports.certificate import report_json
+    from tokcert.reports.outputs import files_named_by, refuse_bad_outputs
     from tokcert.wire.process import Process
     from tokcert.wire.session import Limits
     from tokcert_generator.compare import compare as comparer
@@ -63,8 +65,8 @@ def compare(
         raise InputError("Give --model: a file, a folder, a stock model or a Hugging Face id.")
     if field and not corpus:
         raise InputError("--field names a key in a JSON Lines file. Give that as --corpus.")
-    if json and corpus and json.resolve() == corpus.resolve():
-        raise InputError(f"{json}: is the corpus. Give --json another file.")
+    read = [*files_named_by(choice.command), *model_files(model), *filter(None, [corpus])]
+    refuse_bad_outputs({"--json": json} if json else {}, read)
     documents = Corpus(corpus, field) if corpus else None
     fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
     request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)

@@ -27,6 +27,14 @@ def choose_oracles(
         return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
 
 
+def model_files(model: str | None) -> list[Path]:
+    if model is None:
+        return []
+    from tokcert_generator.own_model.source import local_files
+
+    return local_files(model)
+
+
 def model_arguments(model: str | None, lowercase: bool | None) -> list[str]:
     if lowercase is None:
         return given("--model", model)

@@ -8,7 +8,7 @@ import typer
 from tokcert.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
-from tokcert_tools.commands.oracle_choice import choose_oracles
+from tokcert_tools.commands.oracle_choice import choose_oracles, model_files
 
 
 def run(
@@ -59,12 +59,12 @@ def run(
         raise InputError("--update-known-failures needs --known-failures F, and no --fail-fast.")
     flags = {"--json": json, "--junit": junit, "--markdown": markdown, "--html": html}
     outputs = {flag: path for flag, path in flags.items() if path}
-    written, read = dict(outputs), [*files_named_by(choice.command), model]
+    written, read = dict(outputs), [*files_named_by(choice.command), *model_files(model)]
     if known_failures and update_known_failures:
         written["--known-failures"] = known_failures
     elif known_failures:
-        read.append(str(known_failures))
-    refuse_bad_outputs(written, filter(None, read))
+        read.append(known_failures)
+    refuse_bad_outputs(written, read)
     folder, source = choose_oracles(oracles, model, lowercase, sweep.value)
     suite = Suite(folder)
     suite_files = [MANIFEST, *suite.manifest["files"]]
