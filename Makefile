@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The tests start Python hundreds of times, and should not compile the source each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: certify test lint check faults mutants matrix bench
 
@@ -9,7 +11,7 @@ certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check

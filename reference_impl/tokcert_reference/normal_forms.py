@@ -16,8 +16,11 @@ def tables() -> unicode.Database:
 def decompositions(*, compatibility: bool) -> dict[int, str]:
     """What each character becomes when decomposed until nothing changes."""
     table = {**tables().canonical, **(tables().compatibility if compatibility else {})}
-    while (deeper := {point: parts.translate(table) for point, parts in table.items()}) != table:
-        table = deeper
+    changed = table
+    while changed:
+        deeper = ((point, parts.translate(table)) for point, parts in changed.items())
+        changed = {point: parts for point, parts in deeper if parts != table[point]}
+        table |= changed
     return table
 
 
