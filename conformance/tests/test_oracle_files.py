@@ -105,6 +105,8 @@ def test_files_as_windows_saves_them_give_the_same_report(tmp_path, oracles, mon
         ("vocab_txt.json", lambda text: "<!DOCTYPE html><h1>404</h1>", "HTML page"),
         ("vocab_txt.json", lambda text: text.replace("[100]", "[101]"), "differs from its digest"),
         ("vocab_txt.json", lambda text: text.replace('version":1', 'version":2'), "Upgrade"),
+        ("manifest.json", lambda text: text.replace('d":100', 'd":100.0'), "not of type 'integer'"),
+        ("manifest.json", lambda text: text.replace('"', "“", 1), "That is U+201C"),
         ("manifest.json", lambda text: "[]", "is not of type 'object'"),
         ("manifest.json", lambda text: "[" * 100_000, "nested more than"),
         ("manifest.json", lambda text: text.replace(f'h":"{VOCAB}', 'h":"../x'), "leaves this"),

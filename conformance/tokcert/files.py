@@ -79,7 +79,8 @@ def parse_toml(text: str, place: Path | str) -> dict[str, Any]:
     try:
         document = tomli.loads(text)
     except ValueError as error:
-        raise InputError(f"{place}: is not valid TOML: {error}. Correct it there.") from None
+        way_out = _look_alike(text, error) or "Correct it there."
+        raise InputError(f"{place}: is not valid TOML: {error}. {way_out}") from None
     except RecursionError:
         raise too_deep(place) from None
     return document
@@ -93,11 +94,16 @@ def parse_json(text: str, place: Path | str) -> Any:
     try:
         return json.loads(text)
     except ValueError as error:
-        raise InputError(
-            f"{place}: is not valid JSON: {error}. If it was cut short, get it again."
-        ) from None
+        way_out = _look_alike(text, error) or "Correct it there, or get the file again."
+        raise InputError(f"{place}: is not valid JSON: {error}. {way_out}") from None
     except RecursionError:
         raise too_deep(place) from None
+
+
+def _look_alike(text: str, error: ValueError) -> str | None:
+    """A no-break space or a curly quote, as pasting leaves them, is hard to see."""
+    found = text[getattr(error, "pos", len(text)) :][:1]
+    return None if found.isascii() else f"That is U+{ord(found):04X}: type it again in ASCII."
 
 
 def read_json(path: Path) -> Any:

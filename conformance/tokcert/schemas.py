@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,10 +63,14 @@ def _refuse_deep(document: Any, place: Path | str) -> None:
 
 @cache
 def _validator(schema: str) -> "Validator":
-    from jsonschema import Draft202012Validator
+    from jsonschema import Draft202012Validator, validators
 
+    # JSON Schema takes 100.0 for an integer. Neither Python nor a user's adapter does.
+    types = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, one: type(one) is int)
+    extend: Callable[..., type[Validator]] = validators.extend
+    strict = extend(Draft202012Validator, type_checker=types)
     path = bundled("spec") / "schemas" / f"{schema}.schema.json"
-    return Draft202012Validator(json.loads(path.read_bytes()))
+    return strict(json.loads(path.read_bytes()))
 
 
 def _locate(document: Any, error: "ValidationError") -> str:

@@ -116,6 +116,8 @@ def test_check_names_the_case_that_differs_and_writes_nothing(spec, capsys):
         ('["to"]', "[[97, 55296]]", "has a lone surrogate"),
         ('["to"]', '[{text = "a", pair = "b"}]', "uses pairs"),
         ('["to"]', '["to"', "is not valid TOML"),
+        ('["to"]', '\xa0["to"]', "That is U+00A0"),
+        ('["to"]', '[{text = "a", times = 3.0}]', "3.0 is not of type 'integer'"),
         ('[[case]]\nid = "longest"', 'format_version = 2\n[[case]]\nid = "x"', "Upgrade tokcert"),
     ],
 )

@@ -82,6 +82,7 @@ def test_a_byte_order_mark_is_dropped_and_said(tmp_path, encoding):
         ({"a.model": "version https://git-lfs.github.com/spec/v1"}, "", "Git LFS pointer"),
         ({"a.model": b"\x0a\xff\xff"}, "", "upstream cannot load this as sentencepiece"),
         ({"vocab.txt": "a\n", "tokenizer_config.json": {"do_lower_case": "no"}}, "", "true or"),
+        (PAIR | {"vocab.json": {"a": "0"}}, "vocab.json", "the id of 'a' is not a whole number"),
     ],
 )
 def test_a_bad_model_is_named_with_its_cause(tmp_path, files, given, complaint):

@@ -102,12 +102,19 @@ def _declare(
         added = settings.added_tokens({text: at for at, text in tokens.items()}, is_bert=True)
         table["options"] = options | {"added_tokens": added}
     elif model_format == "vocab_merges":
-        ids = read_json(originals[0])
-        if not isinstance(ids, dict):
-            raise InputError(f"{originals[0]}: is not a JSON object of tokens. Check the file.")
-        added = settings.added_tokens(ids, is_bert=False)
+        added = settings.added_tokens(_read_ids(originals[0]), is_bert=False)
         table["options"] = settings.byte_level_options() | {"added_tokens": added}
     return Declaration(table, originals[0])
+
+
+def _read_ids(path: Path) -> dict[str, int]:
+    ids = read_json(path)
+    if not isinstance(ids, dict):
+        raise InputError(f"{path}: is not a JSON object of tokens. Check the file.")
+    for token, value in ids.items():
+        if type(value) is not int:
+            raise InputError(f"{path}: the id of {token!a} is not a whole number. Correct it.")
+    return ids
 
 
 def _try_upstream(model: Model, folder: Path, originals: list[Path]) -> None:

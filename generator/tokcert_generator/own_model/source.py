@@ -88,7 +88,9 @@ def _one_format(path: Path) -> dict[str, list[Path]]:
         document = read_json(path)
         if not isinstance(document, dict):
             raise InputError(f"{path}: is not a JSON object. Give {_KINDS}.")
-        if name == TOKENIZER_JSON or not all(type(value) is int for value in document.values()):
+        is_vocab = name.endswith(tuple(pair[0] for pair in _PARTNERS))
+        is_vocab = is_vocab or all(type(value) is int for value in document.values())
+        if name == TOKENIZER_JSON or isinstance(document.get("model"), dict) or not is_vocab:
             return {"tokenizer_json": [path]}
         return {"vocab_merges": [path, _partner(path, 0)]}
     if not name.endswith((".txt", ".bpe")):
