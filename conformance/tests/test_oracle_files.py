@@ -96,6 +96,12 @@ def test_files_as_windows_saves_them_give_the_same_report(tmp_path, oracles, mon
     assert certify(tmp_path, "reference", *CASE, "--oracles", oracles).report == clean
 
 
+def test_a_path_that_the_locale_cannot_read_is_not_the_adapters_fault(oracles, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert tokcert("run", "tokenizers", *CASE, "--oracles", oracles).code == 0
+
+
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.files import inside
+from tokcert.wire.paths import spelled
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ class Model:
     def load_request(self, folder: Path, *, added_tokens: bool = True) -> dict[str, Any]:
         options = dict(self.options)
         if "merges_path" in options:
-            options["merges_path"] = str(inside(folder, options["merges_path"]))
+            options["merges_path"] = spelled(inside(folder, options["merges_path"]))
         if "added_tokens" in options and not added_tokens:
             options["added_tokens"] = []
-        path = str(inside(folder, self.path))
+        path = spelled(inside(folder, self.path))
         request = {"model": self.name, "format": self.format, "path": path, "options": options}
         return {"op": "load", **request}
 
