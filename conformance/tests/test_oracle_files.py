@@ -113,6 +113,7 @@ def test_a_path_that_the_locale_cannot_read_is_not_the_adapters_fault(oracles, m
         ("vocab_txt.json", lambda text: text.replace('version":1', 'version":2'), "Upgrade"),
         ("manifest.json", lambda text: text.replace('d":100', 'd":100.0'), "not of type 'integer'"),
         ("manifest.json", lambda text: text.replace('"', "“", 1), "That is U+201C"),
+        ("manifest.json", lambda text: text.replace('e":"bert-base-c', 'e":"c'), "without descr"),
         ("manifest.json", lambda text: "[]", "is not of type 'object'"),
         ("manifest.json", lambda text: "[" * 100_000, "nested more than"),
         ("manifest.json", lambda text: text.replace(f'h":"{VOCAB}', 'h":"../x'), "leaves this"),
@@ -125,6 +126,13 @@ def test_a_damaged_file_is_named(oracles, name, damage, message):
     assert outcome.code == 2
     assert message in outcome.err
     assert "my oracl" in outcome.err
+
+
+def test_checks_that_could_get_no_verdict_are_refused(oracles):
+    (oracles / "manifest.json").write_text(dump(SUITE.manifest | {"profiles": ["gpt2"]}))
+    shutil.copy(SUITE.folder / "json_wordpiece.json", oracles)
+    outcome = tokcert("run", "reference", *CASE[:2], "--oracles", oracles)
+    assert (outcome.code, "does not list the profile 'bert'" in outcome.err) == (2, True)
 
 
 def test_an_oracle_of_the_wrong_shape_is_refused_even_with_its_digest(oracles):

@@ -115,6 +115,13 @@ class Suite:
             validate(document, schema, path)
             raise InputError(f"{path}: lacks a part that its format needs. {_RESTORE}") from None
 
+    def require_listed(self, profiles: set[str]) -> None:
+        """A profile that the manifest does not list could get no verdict."""
+        if unlisted := profiles - {*self.manifest["profiles"]}:
+            raise InputError(
+                f"{self.folder / MANIFEST}: does not list the profile {min(unlisted)!r}. {_RESTORE}"
+            )
+
     def _matches(self, name: str, content: str | bytes) -> bool:
         return bool(self.manifest["files"].get(name) == sha256(content))
 
@@ -140,5 +147,7 @@ class Suite:
         models = {key for case in self.cases.values() for key in case["models"]}
         models |= {model.defect_of for model in self.models.values() if model.defect_of}
         rules = {rule for case in self.cases.values() for rule in case["rules"]}
-        if missing := (models - self.models.keys()) | (rules - self.rules.keys()):
+        described = {key for key, model in self.models.items() if key == model.key}
+        models |= self.models.keys()
+        if missing := (models - described) | (rules - self.rules.keys()):
             raise InputError(f"{path}: names {min(missing)} without describing it. {_RESTORE}")

@@ -100,6 +100,8 @@ def plan(suite: Suite, selection: Selection) -> list[Task]:
         wanted = " ".join([*selection.select, *selection.profiles])
         hint = suggestion(wanted, suite.cases) or " `tokcert list --cases` shows the ids."
         raise InputError(f"The selection {wanted!r} matches no check.{hint}")
+    profiles = {batch.slot.profile for task in tasks for batch in task.batches}
+    suite.require_listed(profiles)
     return tasks
 
 
