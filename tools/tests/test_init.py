@@ -8,6 +8,7 @@ import pytest
 
 from tokcert.adapters import python_command
 from tokcert.errors import InputError
+from tokcert_tools.cli import main
 from tokcert_tools.commands.init import init
 from tokcert_tools.starters import STARTERS
 
@@ -25,6 +26,19 @@ def build(language, folder):
     if starter.build:
         subprocess.run(shlex.split(starter.build), cwd=folder, check=True)
     return command
+
+
+@pytest.mark.parametrize("language", ["python", "node"])
+def test_a_first_run_shows_wrong_ids_and_no_fault_that_is_not_there(
+    language, tmp_path, monkeypatch, capsys
+):
+    init(language, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", "--sweep", "none", "--", *build(language, tmp_path)]) == 1
+    out = capsys.readouterr().out
+    assert "0200.continuation-prefix" in out
+    assert "malformed" not in out
+    assert "wordpiece-cap-counts-bytes" not in out
 
 
 @pytest.mark.parametrize("language", STARTERS)

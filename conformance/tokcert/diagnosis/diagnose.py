@@ -22,7 +22,8 @@ def diagnose(
     faults = read_known_faults(suite) if faults is None else faults
     causes, left = match_known_faults(results.failures, results, suite, faults)
     sizes = CaseSizes(suite, results, faults)
-    for cause in [cause for cause in causes if _is_part_of_a_wider_bug(cause, left, sizes)]:
+    doubtful = [c for c in causes if _is_part_of_a_wider_bug(c, left, sizes) or _is_chance(c, left)]
+    for cause in doubtful:
         causes.remove(cause)
         left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
@@ -42,6 +43,17 @@ def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], sizes: CaseSiz
         return sum(not f.is_swept and sizes.rule_of(f) == cause.rule for f in failures)
 
     return 4 * under_its_rule(left) > under_its_rule(cause.failures)
+
+
+def _is_chance(cause: Cause, left: list[Difference]) -> bool:
+    """A port that says [UNK] to most words also repeats every fault whose sign is an [UNK]."""
+    models = {failure.batch.slot.model for failure in cause.failures}
+    others = [f for f in left if f.actual and f.batch.slot.model in models]
+    if len(others) <= len(cause.failures):
+        return False
+    common = {(failure.batch.slot.model, failure.fingerprint) for failure in others}
+    shared = sum((f.batch.slot.model, f.fingerprint) in common for f in cause.failures)
+    return 2 * shared > len(cause.failures)
 
 
 def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -> list[Difference]:

@@ -16,6 +16,7 @@ async function load(format, path, options) {
   if (!options.basic_tokenization) throw new Unsupported("basic_tokenization cannot be turned off");
   const ids = new Map(readFileSync(path, "utf8").split("\n").map((token, id) => [token, id]));
   const unknown = ids.get(options.unk_token);
+  if (unknown === undefined) throw new Error("no unknown token");
   return (text) => text.split(" ").filter(Boolean).map((word) => ids.get(word) ?? unknown);
 }
 // ---- end of your part ----
