@@ -12,6 +12,8 @@ from tokcert.judging.results import Difference, Results
 from tokcert.model import is_stock_profile
 from tokcert.suite import Suite
 
+_WIDESPREAD = 1 / 3
+
 
 def diagnose(
     results: Results, suite: Suite, faults: Sequence[KnownFault] | None = None
@@ -22,7 +24,11 @@ def diagnose(
     faults = read_known_faults(suite) if faults is None else faults
     causes, left = match_known_faults(results.failures, results, suite, faults)
     sizes = CaseSizes(suite, results, faults)
-    doubtful = [c for c in causes if _is_part_of_a_wider_bug(c, left, sizes) or _is_chance(c, left)]
+    doubtful = [
+        cause
+        for cause in causes
+        if _is_part_of_a_wider_bug(cause, left, sizes) or _is_chance(cause, left, results)
+    ]
     for cause in doubtful:
         causes.remove(cause)
         left = left + cause.failures
@@ -45,11 +51,12 @@ def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], sizes: CaseSiz
     return 4 * under_its_rule(left) > under_its_rule(cause.failures)
 
 
-def _is_chance(cause: Cause, left: list[Difference]) -> bool:
+def _is_chance(cause: Cause, left: list[Difference], results: Results) -> bool:
     """A port that says [UNK] to most words also repeats every fault whose sign is an [UNK]."""
     models = {failure.batch.slot.model for failure in cause.failures}
     others = [f for f in left if f.actual and f.batch.slot.model in models]
-    if len(others) <= len(cause.failures):
+    tallies = (counts for slot, counts in results.counts.items() if slot.model in models)
+    if len(others) < _WIDESPREAD * sum(counts["passed"] + counts["failed"] for counts in tallies):
         return False
     common = {(failure.batch.slot.model, failure.fingerprint) for failure in others}
     shared = sum((f.batch.slot.model, f.fingerprint) in common for f in cause.failures)
