@@ -10,7 +10,7 @@ from tokcert_tools.bench import reference, runner
 
 class Part(str, Enum):
     sweeps = "sweeps"
-    default = "default"
+    runs = "runs"
     reference = "reference"
 
 
@@ -18,7 +18,7 @@ def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
     """Run the named benchmarks, or all of them, on an otherwise idle machine."""
     benchmarks = {
         Part.sweeps: runner.sweep_rows,
-        Part.default: runner.default_run_rows,
+        Part.runs: runner.whole_run_rows,
         Part.reference: reference.rows,
     }
     print("| Work | Beside | Ratio | Target |\n|---|---|---|---|")

@@ -32,35 +32,25 @@ class WrongAdapter(TokenizersAdapter):
 
 @dataclass(frozen=True)
 class Cost:
-    seconds: float = 0
-    megabytes: float = 0
-
-    def __add__(self, later: "Cost") -> "Cost":
-        return Cost(self.seconds + later.seconds, max(self.megabytes, later.megabytes))
+    seconds: float
+    megabytes: float
 
 
 def sweep_rows() -> Iterator[Row]:
     """Profile by profile, so that a drift in the machine's speed falls on both sides."""
-    suite, bare = Suite(), 0.0
-    one, two, wrong = Cost(), Cost(), Cost()
+    suite = Suite()
+    bare = one = two = 0.0
     by_profile = _sweeps(suite)
     for profile, groups in by_profile.items():
         arguments = ["--sweep=full", f"--profile={profile}"]
         arguments += (f"--select={group.case}" for group in groups)
-        two += _run("tokenizers", "--jobs=2", *arguments)
+        two += _run("tokenizers", "--jobs=2", *arguments).seconds
         bare += sum(_bare_loop(suite, group.model, group.context) for group in groups)
-        one += _run("tokenizers", *arguments)
-        wrong += _run(f"{__name__}:WrongAdapter", *arguments, expected_code=1)
+        one += _run("tokenizers", *arguments).seconds
     work = f"{sum(map(len, by_profile.values()))} full sweeps"
     loop = f"a bare loop, {bare:.0f} s"
-    yield f"{work}, `--jobs 1`, {one.seconds:.0f} s", loop, f"{one.seconds / bare:.2f}", "≤ 1.3"
-    yield f"{work}, `--jobs 2`, {two.seconds:.0f} s", loop, f"{two.seconds / bare:.2f}", "≤ 0.9"
-    for unit, failing, passing in (
-        ("s", wrong.seconds, one.seconds),
-        ("MB", wrong.megabytes, one.megabytes),
-    ):
-        beside = f"passing, {passing:.0f} {unit}"
-        yield f"{work}, failing, {failing:.0f} {unit}", beside, f"{failing / passing:.2f}", "≤ 1.5"
+    yield f"{work}, `--jobs 1`, {one:.0f} s", loop, f"{one / bare:.2f}", "≤ 1.3"
+    yield f"{work}, `--jobs 2`, {two:.0f} s", loop, f"{two / bare:.2f}", "≤ 0.9"
 
 
 def _sweeps(suite: Suite) -> dict[str, list[Group]]:
@@ -73,21 +63,17 @@ def _sweeps(suite: Suite) -> dict[str, list[Group]]:
     return by_profile
 
 
-def default_run_rows() -> Iterator[Row]:
+def whole_run_rows() -> Iterator[Row]:
     default, full = _run("tokenizers"), _run("tokenizers", "--sweep=full")
-    ratio = f"{default.seconds / full.seconds:.3f}"
-    yield (
-        f"The default run, {default.seconds:.1f} s",
-        f"`--sweep full`, {full.seconds:.0f} s",
-        ratio,
-        "≤ 0.1",
-    )
-    yield (
-        f"The runner's peak in that full run, {full.megabytes:.0f} MB",
-        "300 MB",
-        f"{full.megabytes / 300:.2f}",
-        "≤ 1",
-    )
+    wrong = _run(f"{__name__}:WrongAdapter", "--sweep=full", expected_code=1)
+    for work, own, beside, other, unit, target in (
+        ("The default run", default.seconds, "`--sweep full`", full.seconds, "s", 0.1),
+        ("A failing full run", wrong.seconds, "a passing one", full.seconds, "s", 1.5),
+        ("A failing full run", wrong.megabytes, "a passing one", full.megabytes, "MB", 1.5),
+        ("The higher peak", max(wrong.megabytes, full.megabytes), "the limit", 300, "MB", 1),
+    ):
+        cells = f"{work}, {own:.0f} {unit}", f"{beside}, {other:.0f} {unit}"
+        yield *cells, f"{own / other:.2f}", f"≤ {target}"
 
 
 def _bare_loop(suite: Suite, key: str, context: str) -> float:
