@@ -84,7 +84,7 @@ class Suite:
         return self.read(UNICODE, "unicode", lambda data: Characters(data["runs"], data["edges"]))
 
     def vocabulary(self, model: Model) -> Vocabulary:
-        """Only the last one is kept: XLM-R's takes 60 MB."""
+        """Only the last one is kept: XLM-R's takes 25 MB."""
         kept = self._vocabulary
         if kept is None or kept[0] != model:
             self._vocabulary = None

@@ -4,11 +4,14 @@ The files were checked by digest and loaded by upstream, so this reads them with
 """
 
 import struct
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import ijson
 
 from tokcert.files import inside, read_bytes
 from tokcert.host import from_json
@@ -20,11 +23,13 @@ _TEXT, _SCORE, _TYPE = 1, 2, 3
 _UNIGRAM = _NORMAL = 1
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
+Value = TypeVar("Value")
+
 
 @dataclass(frozen=True)
 class Vocabulary:
-    tokens: dict[int, str]
-    scores: dict[int, float] = field(default_factory=dict)
+    tokens: Mapping[int, str]
+    scores: Mapping[int, float] = field(default_factory=dict)
     """Of a unigram model's ordinary pieces. Empty for any other model."""
     added: list[dict[str, Any]] = field(default_factory=list)
 
@@ -36,50 +41,79 @@ class Vocabulary:
         return [self.tokens.get(one) for one in ids]
 
 
+@dataclass(frozen=True, eq=False)
+class _ById(Mapping[int, Value]):
+    """A sequence as a mapping. As a dict, each of XLM-R's would take 18 MB more."""
+
+    listed: Sequence[Value]
+    left_out: Set[int] = frozenset()
+    beyond: Mapping[int, Value] = field(default_factory=dict)
+
+    def __getitem__(self, id: int) -> Value:
+        is_listed = 0 <= id < len(self.listed) and id not in self.left_out
+        return self.listed[id] if is_listed else self.beyond[id]
+
+    def __iter__(self) -> Iterator[int]:
+        yield from (id for id in range(len(self.listed)) if id not in self.left_out)
+        yield from self.beyond
+
+    def __len__(self) -> int:
+        return len(self.listed) - len(self.left_out) + len(self.beyond)
+
+
 def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
-    path = inside(folder, model.path)
+    content = read_bytes(inside(folder, model.path))
     if model.format == "sentencepiece":
-        return _from_proto(read_bytes(path))
+        return _from_proto(content)
+    if model.format == "tokenizer_json" and _lists_its_entries(content):
+        return _from_unigram_json(content)
     added = model.options.get("added_tokens", [])
-    scores: dict[int, float] = {}
     if model.format == "vocab_txt":
-        lines = read_bytes(path).decode("utf-8").removesuffix("\n").split("\n")
+        lines = content.decode("utf-8").removesuffix("\n").split("\n")
         tokens = dict(enumerate(line.rstrip(" \t\r") for line in lines))
     else:
-        entries = document = from_json(read_bytes(path))
+        entries = document = from_json(content)
         if model.format == "tokenizer_json":
             entries, added = document["model"]["vocab"], document.get("added_tokens") or []
-        if isinstance(entries, dict):
-            tokens = {index: token for token, index in entries.items() if isinstance(index, int)}
-        else:
-            tokens, scores = _take_scored(entries)
-            for marker in (document["model"].get("unk_id"), *(entry["id"] for entry in added)):
-                scores.pop(marker, None)
+        tokens = {index: token for token, index in entries.items() if isinstance(index, int)}
     tokens.update((entry["id"], entry["content"]) for entry in added)
-    return Vocabulary(tokens, scores, added)
+    return Vocabulary(tokens, added=added)
 
 
-def _take_scored(entries: list[Any]) -> tuple[dict[int, str], dict[int, float]]:
-    """Lets go of each entry once it is read: XLM-R's would set the peak of a whole run."""
-    tokens, scores = {}, {}
-    for index, entry in enumerate(entries):
-        (tokens[index], scores[index]), entries[index] = entry, None
-    return tokens, scores
+def _lists_its_entries(content: bytes) -> bool:
+    events = ijson.parse(content)
+    return bool(
+        next(event for place, event, _ in events if place == "model.vocab") == "start_array"
+    )
+
+
+def _from_unigram_json(content: bytes) -> Vocabulary:
+    """Entry by entry: parsed whole, XLM-R's would set the peak of a run."""
+    added = next(ijson.items(content, "added_tokens"), None) or []
+    contents = {entry["id"]: entry["content"] for entry in added}
+    markers = {next(ijson.items(content, "model.unk_id"), None), *contents}
+    tokens, scores = [], array("d")
+    for id, (token, score) in enumerate(ijson.items(content, "model.vocab.item")):
+        tokens.append(contents.pop(id, token))
+        scores.append(score)
+    unscored = {id for id in markers if id is not None and id < len(scores)}
+    return Vocabulary(_ById(tokens, beyond=contents), _ById(scores, unscored), added)
 
 
 def _from_proto(content: bytes) -> Vocabulary:
-    tokens: dict[int, str] = {}
-    scores = {}
+    tokens: list[str] = []
+    scores, unscored = array("d"), set()
     model_type = _UNIGRAM
     for number, message in _fields(content):
         if number == _TRAINER:
             model_type = dict(_fields(message)).get(_MODEL_TYPE, model_type)
         elif number == _PIECES:
             piece = dict(_fields(message))
-            if piece.get(_TYPE, _NORMAL) == _NORMAL:
-                scores[len(tokens)] = struct.unpack("<f", piece.get(_SCORE, bytes(4)))[0]
-            tokens[len(tokens)] = piece.get(_TEXT, b"").decode("utf-8", "replace")
-    return Vocabulary(tokens, scores if model_type == _UNIGRAM else {})
+            if piece.get(_TYPE, _NORMAL) != _NORMAL:
+                unscored.add(len(tokens))
+            scores.extend(struct.unpack("<f", piece.get(_SCORE, bytes(4))))
+            tokens.append(piece.get(_TEXT, b"").decode("utf-8", "replace"))
+    return Vocabulary(_ById(tokens), _ById(scores, unscored) if model_type == _UNIGRAM else {})
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, Any]]:

@@ -62,8 +62,10 @@ class Judge:
             wrong = [at for at in wrong if at not in answers.troubles]
         if wrong and self.level == "core":
             wrong = self._not_accepted(batch, wrong, expected, actual, known)
+        keep = _Pool().keep
         for first, count in _stretches(wrong, is_merged=batch.edges_within is not None):
-            failure = Difference(batch, "ids", points[first], expected[first], actual[first])
+            kept = keep(expected[first]), keep(actual[first])
+            failure = Difference(batch, "ids", points[first], *kept)
             if batch.edges_within is not None:
                 failure.count = count
                 failure.stretch_fingerprint = fingerprint(actual[first : first + count])
@@ -164,6 +166,18 @@ class Judge:
             self.results.variants[variant] += len(batch)
         else:
             self._exact(batch, batch.indexes)
+
+
+class _Pool:
+    """A bad port fails 150,000 swept checks, whose answers can share equal lists and ids."""
+
+    def __init__(self) -> None:
+        self._lists: dict[tuple[int, ...], list[int]] = {}
+        self._ids: dict[int, int] = {}
+
+    def keep(self, ids: list[int]) -> list[int]:
+        shared = tuple(map(self._ids.setdefault, ids, ids))
+        return self._lists.setdefault(shared, list(shared))
 
 
 def _stretches(positions: Sequence[int], *, is_merged: bool) -> list[tuple[int, int]]:
