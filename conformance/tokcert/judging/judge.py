@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import compress
 from operator import ne
 from typing import Any
@@ -82,8 +83,12 @@ class Judge:
         points = batch.indexes
         layers = [(name, runs.among(points)) for name, runs in known.core]
         if UNIGRAM in self.model.components:
+            # Most code points are unknown, so the same two answers recur.
+            is_tie_once = cache(partial(is_tie, vocabulary=self.suite.vocabulary(self.model)))
             ties = {
-                points[at]: actual[at] for at in wrong if self._is_tie(expected[at], actual[at])
+                points[at]: actual[at]
+                for at in wrong
+                if is_tie_once(tuple(expected[at]), tuple(actual[at]))
             }
             layers.append((TIES, ties))
         for name, accepted in (layer for layer in layers if layer[1]):
@@ -123,13 +128,11 @@ class Judge:
         if "ids" not in answer or UNIGRAM not in self.model.components:
             return None
         # An answer may take a liberty and break a tie the other way too.
+        vocabulary = self.suite.vocabulary(self.model)
         for right in (record, *record.get("core", ())):
-            if answer["ids"] != right["ids"] and self._is_tie(right["ids"], answer["ids"]):
+            if answer["ids"] != right["ids"] and is_tie(right["ids"], answer["ids"], vocabulary):
                 return TIES
         return None
-
-    def _is_tie(self, expected: list[int], actual: list[int]) -> bool:
-        return is_tie(expected, actual, self.suite.vocabulary(self.model))
 
     def _agrees(self, right: Record, record: Record, answer: Record) -> bool:
         return all(self._expected(right, record, key) == answer[key] for key in answer)

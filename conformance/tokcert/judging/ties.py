@@ -1,6 +1,7 @@
 """Whether two unigram answers differ only by rounding (rule 0210.ties)."""
 
 import math
+from collections.abc import Sequence
 
 from tokcert.vocabulary import Vocabulary
 
@@ -10,7 +11,7 @@ _FLOAT32_DIGITS = 24
 _UNKNOWN_PENALTY = 10
 
 
-def is_tie(expected: list[int], actual: list[int], vocabulary: Vocabulary) -> bool:
+def is_tie(expected: Sequence[int], actual: Sequence[int], vocabulary: Vocabulary) -> bool:
     """True if both spell the same text, and each differing span scores the same."""
     scores = vocabulary.scores
     if not scores:
@@ -36,8 +37,8 @@ def is_tie(expected: list[int], actual: list[int], vocabulary: Vocabulary) -> bo
 
 
 def _differing_spans(
-    left: list[int], left_at: int, right: list[int], right_at: int, vocabulary: Vocabulary
-) -> tuple[list[int], list[int]] | None:
+    left: Sequence[int], left_at: int, right: Sequence[int], right_at: int, vocabulary: Vocabulary
+) -> tuple[Sequence[int], Sequence[int]] | None:
     """The shortest run of ordinary pieces from each side that spells the same text."""
     sides, ends, spelled = (left, right), [left_at, right_at], ["", ""]
     while not spelled[0] or spelled[0] != spelled[1]:
