@@ -11,8 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-import ijson
-
 from tokcert.files import inside, read_bytes
 from tokcert.host import from_json
 from tokcert.model import Model
@@ -81,14 +79,16 @@ def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
 
 
 def _lists_its_entries(content: bytes) -> bool:
-    events = ijson.parse(content)
-    return bool(
-        next(event for place, event, _ in events if place == "model.vocab") == "start_array"
-    )
+    import ijson  # Most passing runs read no vocabulary.
+
+    start: str = next(event for place, event, _ in ijson.parse(content) if place == "model.vocab")
+    return start == "start_array"
 
 
 def _from_unigram_json(content: bytes) -> Vocabulary:
     """Entry by entry: parsed whole, XLM-R's would set the peak of a run."""
+    import ijson
+
     added = next(ijson.items(content, "added_tokens"), None) or []
     contents = {entry["id"]: entry["content"] for entry in added}
     markers = {next(ijson.items(content, "model.unk_id"), None), *contents}
