@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from tokcert.host import answer
+from tokcert.protocol.host import answer
 from tokcert_reference.adapter import ReferenceAdapter
 
 POISON = "a\u0378b"

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.schemas import validate
+from tokcert.storage.schemas import validate
 
 TOKCERT = [sys.executable, "-m", "tokcert_tools"]
 HERE = Path(__file__).parent

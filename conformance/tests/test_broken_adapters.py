@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from running import TOKCERT, broken, certify
 
-from tokcert.wire.session import MAX_RESTARTS
+from tokcert.protocol.session import MAX_RESTARTS
 
 POISON = "a\u0378b"
 ONE_CASE = ["--select", "bert/unassigned-kept"]
@@ -29,12 +29,12 @@ ONE_CASE = ["--select", "bert/unassigned-kept"]
         ("cut-off", "malformed: the reply is not one line"),
     ],
 )
-def test_one_input_is_blamed_and_the_rest_are_checked(tmp_path, behaviour, trouble):
+def test_one_input_is_blamed_and_the_rest_are_checked(tmp_path, behaviour, error):
     outcome = certify(tmp_path, *ONE_CASE, *broken(behaviour))
     (finding,) = outcome.report["findings"]
     assert outcome.code == 1
     assert (finding["example"]["text"], finding["example"]["actual"]) == (POISON, None)
-    assert finding["example"]["trouble"].startswith(trouble)
+    assert finding["example"]["trouble"].startswith(error)
     summary = outcome.report["summary"]
     assert (summary["failed"], summary["not_run"]) == (3, 0)  # once on each stock BERT
     assert summary["passed"] > 0

@@ -8,9 +8,9 @@ from running import certify
 from toy import Toy, command
 
 from tokcert.judging.plan import Selection, plan
-from tokcert.stored import sha256
-from tokcert.suite import Suite
-from tokcert.sweep import fill
+from tokcert.storage.canonical import sha256
+from tokcert.suite.suite import Suite
+from tokcert.suite.sweeps import fill
 
 READER = Path(__file__).parents[2] / "examples" / "read-export.mjs"
 GPT2 = ["gpt2", "gpt2-options", "gpt2-robustness"]

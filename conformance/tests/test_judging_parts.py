@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.ties import is_tie
-from tokcert.sweep import SCALAR_VALUES, Runs, blocks, to_runs
-from tokcert.vocabulary import Vocabulary
-from tokcert.wire.replies import Trouble, read_answers, read_hello, read_line
+from tokcert.protocol.replies import AdapterError, read_answers, read_hello, read_line
+from tokcert.suite.sweeps import SCALAR_VALUES, Runs, blocks, to_runs
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -79,10 +79,10 @@ reply_keys = st.sampled_from(["id", "ids", "offsets", "error", "protocol", "name
 )
 def test_any_line_is_a_reply_a_trouble_or_noise(noise, reply, cut):
     line = json.dumps(reply).encode()
-    assert isinstance(read_line(noise + line[: len(line) - cut], 1), dict | Trouble | None)
+    assert isinstance(read_line(noise + line[: len(line) - cut], 1), dict | AdapterError | None)
     request = {"op": "encode", "texts": ["a"], "want": ["offsets"]}
     for read in (read_hello, lambda reply: read_answers(request, reply)):
-        with pytest.raises(Trouble):
+        with pytest.raises(AdapterError):
             read(reply | {"version": None, "ids": reply.get("offsets", 0), "offsets": [[1]]})
 
 
@@ -100,5 +100,5 @@ def test_a_reply_that_cannot_be_parsed_is_malformed(line):
 
 def test_true_is_not_the_id_1():
     assert read_line(b'{"id":true,"ids":[]}', 1).kind == "malformed"
-    with pytest.raises(Trouble):
+    with pytest.raises(AdapterError):
         read_answers({"op": "encode", "texts": ["a"]}, {"ids": [[True]]})

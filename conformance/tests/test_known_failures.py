@@ -129,7 +129,7 @@ def test_ranges_part_where_the_diagnosed_rule_changes(toy, monkeypatch):
 
 
 def test_a_full_sweep_is_pinned_apart_from_its_edges(toy, monkeypatch):
-    monkeypatch.setattr("tokcert.sweep.CODE_POINTS", 0xA000)  # The rest would only take time.
+    monkeypatch.setattr("tokcert.suite.sweeps.CODE_POINTS", 0xA000)  # The rest only takes time.
     han = [[0x4E00, 0x9FFF, [2]]]
     toy.update(ranges=han)
     assert toy.update("--sweep", "full", ranges=han).report["summary"]["known"] == 0x5200
@@ -152,7 +152,7 @@ def test_fail_fast_stops_only_at_a_failure_with_no_entry(toy):
 def test_a_run_that_stops_early_is_not_green_and_updates_nothing(toy, monkeypatch):
     toy.update(texts={"a": "crash"})
     before = toy.known.read_text()
-    monkeypatch.setattr("tokcert.wire.session.MAX_RESTARTS", 1)
+    monkeypatch.setattr("tokcert.protocol.session.MAX_RESTARTS", 1)
     outcome = toy.gated("--update-known-failures", texts={"a": "crash"})
     assert (outcome.code, toy.known.read_text()) == (1, before)
     assert "not updated" in outcome.err

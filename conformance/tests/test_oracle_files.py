@@ -7,12 +7,12 @@ from itertools import pairwise
 import pytest
 from running import certify, tokcert
 
-from tokcert import host
 from tokcert.judging.plan import Selection, plan
-from tokcert.schemas import validate
-from tokcert.stored import dump, sha256
-from tokcert.suite import Suite
-from tokcert.sweep import SCALAR_VALUES, blocks
+from tokcert.protocol import host
+from tokcert.storage.canonical import dump, sha256
+from tokcert.storage.schemas import validate
+from tokcert.suite.suite import Suite
+from tokcert.suite.sweeps import SCALAR_VALUES, blocks
 from tokcert_reference.adapter import ReferenceAdapter
 
 SUITE = Suite()

@@ -3,9 +3,9 @@ import tracemalloc
 
 import pytest
 
-from tokcert.model import Model
-from tokcert.suite import Suite
-from tokcert.vocabulary import read_vocabulary
+from tokcert.formats.vocabulary import read_vocabulary
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite
 
 
 def read(folder, document, **spelling):

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tokcert import host
-from tokcert.wire.process import Process
-from tokcert.wire.replies import Trouble, raise_refusal, read_hello, read_line
+from tokcert.protocol import host
+from tokcert.protocol.process import Process
+from tokcert.protocol.replies import AdapterError, raise_refusal, read_hello, read_line
 
 
 class Array:
@@ -49,13 +49,13 @@ def test_what_json_cannot_hold_is_an_error(ask):
 @pytest.mark.parametrize(("key", "read"), [("error", raise_refusal), ("protocol", read_hello)])
 def test_a_deeply_nested_value_is_only_trouble(key, read):
     reply = read_line(b'{"id":1,"%s":%s%s}' % (key.encode(), b"[" * 1020, b"]" * 1020), 1)
-    with pytest.raises(Trouble):
+    with pytest.raises(AdapterError):
         read(reply)
 
 
 def test_a_write_that_nobody_reads_times_out():
     process = Process([sys.executable, "-c", "import time; time.sleep(600)"])
     process.send({"op": "encode", "texts": ["a" * 2**22]}, 0.2)
-    with pytest.raises(Trouble, match=r"no reply within 0\.2 s"):
+    with pytest.raises(AdapterError, match=r"no reply within 0\.2 s"):
         process.receive(600)
     process.close()

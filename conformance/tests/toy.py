@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from running import Outcome
 
-from tokcert.stored import dump, sha256, stamp
+from tokcert.storage.canonical import dump, sha256, stamp
 from tokcert_tools.cli import main
 
 EDGES = [0x41, 0x5A, 0x378, 0x379, 0x4E00, 0x9FFF, 0x1F600, 0x10FFFF]

@@ -9,8 +9,8 @@ import regex
 import tokenizers
 from tokenizers import Regex, normalizers, pre_tokenizers
 
-from tokcert_generator.upstream.sentencepiece_adapter import SentencePieceAdapter
-from tokcert_generator.upstream.tokenizers_adapter import TokenizersAdapter
+from tokcert_generator.authorities.sentencepiece_adapter import SentencePieceAdapter
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 
 class Plain(TokenizersAdapter):

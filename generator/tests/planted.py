@@ -4,7 +4,7 @@ import os
 
 import regex
 
-from tokcert_generator.upstream.tokenizers_adapter import TokenizersAdapter
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 
 class Planted(TokenizersAdapter):

@@ -2,8 +2,8 @@ import datetime
 
 import pytest
 
-from tokcert.errors import InputError
-from tokcert_generator.adrs import citation_problem, read_adrs
+from tokcert.console.errors import InputError
+from tokcert_generator.spec.adrs import citation_problem, read_adrs
 
 TEXT = """\
 +++

@@ -7,7 +7,7 @@ import pytest
 import tomli
 from own_files import bert_folder, tokcert, write_model
 
-from tokcert.schemas import validate
+from tokcert.storage.schemas import validate
 from tokcert_generator.compare import examiner
 
 PLANTED = Path(__file__).with_name("planted.py")

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_generator.compare.corpus import MAX_LINE_LENGTH, Corpus
 
 

@@ -5,14 +5,14 @@ from itertools import combinations
 
 import pytest
 
-from tokcert.data import bundled
 from tokcert.diagnosis.diagnose import diagnose
 from tokcert.diagnosis.known_faults import read_known_faults
-from tokcert_generator.adrs import read_adrs, standing_rules
+from tokcert.storage.bundled import bundled
 from tokcert_generator.faults.bench import Bench
 from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.survival import judge_fault
 from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
+from tokcert_generator.spec.adrs import read_adrs, standing_rules
 
 ORACLES = bundled("oracles")
 BERT, GPT2 = "bert-base-uncased@vocab_txt", "gpt2@vocab_merges"

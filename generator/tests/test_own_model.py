@@ -9,7 +9,7 @@ from importlib import metadata
 import pytest
 from own_files import VOCAB, bert_folder, tokcert, write_model
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_generator.own_model import cache
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.own_model.selection import plan_own_model

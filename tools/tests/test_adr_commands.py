@@ -3,8 +3,8 @@ import json
 import pytest
 from adr_repository import Project
 
-from tokcert.errors import InputError
-from tokcert_generator.adrs import read_adrs
+from tokcert.console.errors import InputError
+from tokcert_generator.spec.adrs import read_adrs
 
 
 def rule(rule_id, replaces=None):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from adr_repository import Project
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.adr.history import check_history
 
 

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 import sentencepiece
 
-from tokcert.data import bundled
-from tokcert.errors import InputError
-from tokcert.files import read_toml
+from tokcert.console.errors import InputError
+from tokcert.storage.bundled import bundled
+from tokcert.storage.files import read_toml
 from tokcert_tools.fairseq import to_fairseq_layout
 from tokcert_tools.fetch import fetch_models
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tokcert.adapters import python_command
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
+from tokcert.protocol.launching import python_command
 from tokcert_tools.cli import main
 from tokcert_tools.commands.init import init
 from tokcert_tools.starters import STARTERS

@@ -7,7 +7,7 @@ if sys.platform == "win32":
     pytest.skip("mutants run in a fork", allow_module_level=True)
 
 from tokcert.judging.plan import Selection
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 from tokcert_tools.mutation.mutants import Mutant, mutants_of
 from tokcert_tools.mutation.reach import Reach
 from tokcert_tools.mutation.trial import KILLED, NOT_REACHED, SURVIVED, TIMED_OUT, Trial

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tokcert.files import read_toml
+from tokcert.storage.files import read_toml
 from tokcert_tools.ports import CHECKOUT, main
 from tokcert_tools.starters import write_starter
 
@@ -14,7 +14,7 @@ ADAPTERS = CHECKOUT / "conformance" / "adapters"
 def test_a_failing_port_is_a_result_and_a_broken_one_does_not_stop_the_rest(tmp_path, capsys):
     write_starter("python", tmp_path / "toy")
     python = shlex.quote(sys.executable)
-    host = shlex.quote(str(CHECKOUT / "conformance/tokcert/host.py"))
+    host = shlex.quote(str(CHECKOUT / "conformance/tokcert/protocol/host.py"))
     builds = {"no-tool": ["no-such-compiler"], "no-build": [f"{python} missing.py"], "toy": []}
     (tmp_path / "ports.toml").write_text(
         "".join(

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import typer
 
-from tokcert.errors import InputError, NeverStarted
-from tokcert.exit_codes import BAD_INPUT, INTERRUPTED, OUR_BUG, TOO_LITTLE
+from tokcert.console.errors import AdapterDidNotStart, InputError
+from tokcert.console.exit_codes import BAD_INPUT, INTERRUPTED, OUR_BUG, TOO_LITTLE
 from tokcert_tools.commands.options import say
 
 # Each is a function of that name, or a typer `app`, in the module of that name under `commands`.
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         say(error)
         return BAD_INPUT
-    except NeverStarted as error:
+    except AdapterDidNotStart as error:
         say(error)
         return TOO_LITTLE
     except KeyboardInterrupt:

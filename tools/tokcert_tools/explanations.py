@@ -4,14 +4,14 @@ import textwrap
 from collections.abc import Iterator
 from itertools import islice
 
-from tokcert.data import bundled
+from tokcert.console.errors import InputError
 from tokcert.diagnosis.known_faults import KnownFault, read_known_faults
-from tokcert.errors import InputError
-from tokcert.oracle import Group, Record
 from tokcert.reports.wording import quoted
-from tokcert.schemas import suggestion
-from tokcert.suite import Suite
-from tokcert_generator.adrs import Adr, number_of, read_adrs, replacements
+from tokcert.storage.bundled import bundled
+from tokcert.storage.schemas import suggestion
+from tokcert.suite.groups import Group, Record
+from tokcert.suite.suite import Suite
+from tokcert_generator.spec.adrs import Adr, number_of, read_adrs, replacements
 
 _EXAMPLES = 6
 _IDS_SHOWN = 12

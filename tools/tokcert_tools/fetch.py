@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError, gist
-from tokcert.files import inside, read_bytes, read_toml, write_atomically
-from tokcert.schemas import validate
-from tokcert.stored import sha256
+from tokcert.console.errors import InputError, gist
+from tokcert.storage.canonical import sha256
+from tokcert.storage.files import inside, read_bytes, read_toml, write_atomically
+from tokcert.storage.schemas import validate
 
 Table = Mapping[str, Any]
 

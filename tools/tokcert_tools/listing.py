@@ -1,9 +1,9 @@
 """What a suite holds, as rows of a name and a description."""
 
-from tokcert.adapters import registered_adapters
-from tokcert.model import is_stock_profile
+from tokcert.protocol.launching import registered_adapters
 from tokcert.reports.wording import counted
-from tokcert.suite import Suite
+from tokcert.suite.model import is_stock_profile
+from tokcert.suite.suite import Suite
 
 Rows = list[tuple[str, str]]
 

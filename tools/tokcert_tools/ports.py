@@ -15,9 +15,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError
-from tokcert.files import read_toml, write_atomically
-from tokcert.schemas import suggestion
+from tokcert.console.errors import InputError
+from tokcert.storage.files import read_toml, write_atomically
+from tokcert.storage.schemas import suggestion
 
 Port = Mapping[str, Any]
 

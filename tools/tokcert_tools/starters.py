@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.errors import InputError
-from tokcert.files import write_atomically
-from tokcert.schemas import suggestion
+from tokcert.console.errors import InputError
+from tokcert.storage.files import write_atomically
+from tokcert.storage.schemas import suggestion
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

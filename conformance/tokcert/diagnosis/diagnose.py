@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.known_faults import KnownFault, match_known_faults, read_known_faults
+from tokcert.diagnosis.no_answer import group_errors
 from tokcert.diagnosis.smallest_case import CaseSizes
-from tokcert.diagnosis.troubles import group_troubles
 from tokcert.diagnosis.unknown import group_unknown
 from tokcert.diagnosis.wiring import find_wiring_mistakes
 from tokcert.judging.results import Difference, Results
-from tokcert.model import is_stock_profile
-from tokcert.suite import Suite
+from tokcert.suite.model import is_stock_profile
+from tokcert.suite.suite import Suite
 
 _WIDESPREAD = 1 / 3
 
@@ -35,10 +35,8 @@ def diagnose(
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     wiring, left = find_wiring_mistakes(left, results, suite)
     causes += wiring
-    causes += group_troubles(
-        [failure for failure in left if failure.trouble], results, sizes, suite
-    )
-    causes += group_unknown([failure for failure in left if not failure.trouble], sizes, suite)
+    causes += group_errors([failure for failure in left if failure.error], results, sizes, suite)
+    causes += group_unknown([failure for failure in left if not failure.error], sizes, suite)
     return sorted(causes, key=lambda cause: _rank(cause, suite))
 
 
@@ -84,7 +82,7 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause]) -> list[Differ
     still_left: list[Difference] = []
     for failure in left:
         model = failure.batch.slot.model
-        suspects = causes if failure.batch.is_huge and not failure.trouble else ()
+        suspects = causes if failure.batch.is_huge and not failure.error else ()
         owners = (c for c in suspects if any(f.batch.slot.model == model for f in c.failures))
         owner = next(owners, None)
         (owner.failures if owner else still_left).append(failure)

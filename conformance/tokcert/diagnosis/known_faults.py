@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.judging.results import Difference, Results, Series
-from tokcert.suite import FAULTS, Suite
+from tokcert.suite.suite import FAULTS, Suite
 
 # A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
 _LEAST_SAME_ANSWERS = 0.6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tokcert.diagnosis.known_faults import KnownFault
 from tokcert.judging.results import Difference, Results
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 
 _TEXTS_MEASURED = 50
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.smallest_case import CaseSizes
 from tokcert.judging.results import Difference
-from tokcert.model import Model
-from tokcert.suite import Suite
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite
 
 _EXPLANATION = "No known fault gives these answers. The rule is that of the smallest failing case."
 _FEW_KINDS = 2

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.judging.results import Difference, Results
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 
 _NEARLY_ALL = 0.8
 _FEWEST_INPUTS = 8
@@ -42,7 +42,7 @@ def find_wiring_mistakes(
     """Until the wiring is mended nothing else can be learnt, so it takes its format's failures."""
     wrong = defaultdict(list)
     for failure in failures:
-        if failure.aspect == "ids" and failure.trouble is None and not failure.batch.needs:
+        if failure.aspect == "ids" and failure.error is None and not failure.batch.needs:
             wrong[failure.batch.slot.model].append(failure)
     explanations: dict[str, str] = {}
     for model in spoiled_models([f for answers in wrong.values() for f in answers], results):

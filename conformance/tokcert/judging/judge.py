@@ -11,11 +11,11 @@ from tokcert.judging.offsets import in_unit
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, Series, fingerprint
 from tokcert.judging.ties import TIES, is_tie
-from tokcert.model import Model
-from tokcert.oracle import Record
-from tokcert.suite import Suite, SweepAnswers
-from tokcert.wire.replies import Trouble
-from tokcert.wire.session import Answers
+from tokcert.protocol.replies import AdapterError
+from tokcert.protocol.session import Answers
+from tokcert.suite.groups import Record
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite, SweepAnswers
 
 UNIGRAM = "Unigram"
 
@@ -34,8 +34,8 @@ class Judge:
             if batch.aspect == "decoded":
                 answer = {"decoded": answer["texts"]}
             record = batch.group.inputs[index]
-            if at in answers.troubles:
-                self._trouble(batch, index, record.get(batch.aspect), answers.troubles[at])
+            if at in answers.errors:
+                self._no_answer(batch, index, record.get(batch.aspect), answers.errors[at])
             else:
                 self._judge_answer(batch, index, record, answer)
 
@@ -45,9 +45,9 @@ class Judge:
         """Written for speed: a full sweep comes through here thirty million times."""
         actual, points = answers.columns["ids"], batch.indexes[: len(answers)]
         wrong: Iterable[int] = ()
-        if actual != expected or answers.troubles:
+        if actual != expected or answers.errors:
             wrong = sorted(
-                {*compress(range(len(points)), map(ne, actual, expected))}.union(answers.troubles)
+                {*compress(range(len(points)), map(ne, actual, expected))}.union(answers.errors)
             )
         edges = batch.edges_within or frozenset()
         wrong = [at for at in wrong if points[at] not in edges] if edges else list(wrong)
@@ -56,11 +56,11 @@ class Judge:
         if batch.edges_within is None:
             differing = {points[at] for at in wrong}
             self._exact(batch, (point for point in points if point not in differing))
-        for at, trouble in answers.troubles.items():
+        for at, error in answers.errors.items():
             if points[at] not in edges:
-                self._trouble(batch, points[at], expected[at], trouble)
-        if answers.troubles:
-            wrong = [at for at in wrong if at not in answers.troubles]
+                self._no_answer(batch, points[at], expected[at], error)
+        if answers.errors:
+            wrong = [at for at in wrong if at not in answers.errors]
         if wrong and self.level == "core":
             wrong = self._not_accepted(batch, wrong, expected, actual, known)
         keep = _Pool().keep
@@ -150,16 +150,16 @@ class Judge:
     def _exact(self, batch: Batch, indexes: Iterable[int]) -> None:
         self.results.exact[Series.of(batch)] += indexes
 
-    def _trouble(self, batch: Batch, index: int, expected: Any, trouble: Trouble) -> None:
-        if trouble.kind == "unsupported" and batch.needs:
+    def _no_answer(self, batch: Batch, index: int, expected: Any, error: AdapterError) -> None:
+        if error.kind == "unsupported" and batch.needs:
             self.results.counts[batch.slot]["declined"] += 1
         else:
-            self.results.fail(Difference(batch, batch.aspect, index, expected, None, trouble))
+            self.results.fail(Difference(batch, batch.aspect, index, expected, None, error))
 
-    def fail_to_load(self, batch: Batch, trouble: Trouble) -> None:
+    def fail_to_load(self, batch: Batch, error: AdapterError) -> None:
         expected = batch.group.inputs[batch.indexes[0]].get("ids") if batch.group.inputs else None
         self.results.fail(
-            Difference(batch, "load", batch.indexes[0], expected, None, trouble, len(batch))
+            Difference(batch, "load", batch.indexes[0], expected, None, error, len(batch))
         )
 
     def judge_refusal(self, batch: Batch, variant: str | None) -> None:

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from tokcert.oracle import Record
+from tokcert.suite.groups import Record
 
 _CODECS = {"utf8": ("utf-8", 1), "utf16": ("utf-16-le", 2)}
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from tokcert import sweep
-from tokcert.errors import InputError
-from tokcert.model import Model, family_of
-from tokcert.oracle import Group, Record
-from tokcert.schemas import suggestion
-from tokcert.suite import Suite
+from tokcert.console.errors import InputError
+from tokcert.storage.schemas import suggestion
+from tokcert.suite import sweeps
+from tokcert.suite.groups import Group, Record
+from tokcert.suite.model import Model, family_of
+from tokcert.suite.suite import Suite
 
 _BLOCKS_PER_TASK = 68
 _INPUTS_PER_BATCH = 256
@@ -141,17 +141,17 @@ def _case_batches(model: Model, group: Group) -> Iterator[Batch]:
 
 def _edge_batches(model: Model, group: Group, edges: list[int]) -> Iterator[Batch]:
     slot = _slot(group, model.profile, group.needs)
-    return (Batch(slot, group, "ids", group.needs, part) for part in _parts(edges, sweep.BLOCK))
+    return (Batch(slot, group, "ids", group.needs, part) for part in _parts(edges, sweeps.BLOCK))
 
 
 def _block_tasks(model: Model, group: Group, edges: list[int]) -> Iterator[Task]:
     slot = _slot(group, model.profile, group.needs)
     by_block = defaultdict(list)
     for edge in edges:
-        by_block[edge - edge % sweep.BLOCK].append(edge)
+        by_block[edge - edge % sweeps.BLOCK].append(edge)
     batches = [
         Batch(slot, group, "ids", group.needs, block, frozenset(by_block[block.start]))
-        for block in sweep.blocks()
+        for block in sweeps.blocks()
     ]
     for start in range(0, len(batches), _BLOCKS_PER_TASK):
         yield Task(model, batches[start : start + _BLOCKS_PER_TASK])

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tokcert.judging.plan import Batch, Slot
-from tokcert.oracle import Record
-from tokcert.stored import restore_text
-from tokcert.sweep import fill
-from tokcert.wire.replies import Trouble
+from tokcert.protocol.replies import AdapterError
+from tokcert.storage.canonical import restore_text
+from tokcert.suite.groups import Record
+from tokcert.suite.sweeps import fill
 
 # Version 0 spells equal lists of integers and text alike on every Python, and is quick.
 _STABLE_MARSHAL = 0
@@ -40,7 +40,7 @@ class Difference:
     index: int
     expected: Any
     actual: Any
-    trouble: Trouble | None = None
+    error: AdapterError | None = None
     count: int = 1
     stretch_fingerprint: int | None = None
 

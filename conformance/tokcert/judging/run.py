@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from tokcert.errors import NeverStarted
+from tokcert.console.errors import AdapterDidNotStart
+from tokcert.console.progress import progress
 from tokcert.judging.plan import Selection, Slot, plan
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.runner import Runner
-from tokcert.progress import progress
-from tokcert.suite import Suite
-from tokcert.wire.process import Connection
-from tokcert.wire.replies import Implementation, Trouble
-from tokcert.wire.session import Limits, Session
+from tokcert.protocol.process import Connection
+from tokcert.protocol.replies import AdapterError, Implementation
+from tokcert.protocol.session import Limits, Session
+from tokcert.suite.suite import Suite
 
 _LOG_LINES_SHOWN = 15
 _ALLOCATIONS_PER_COLLECTION = 100_000
@@ -85,10 +85,10 @@ def run_checks(
 def greet(session: Session) -> Implementation:
     try:
         return session.start()
-    except Trouble as trouble:
+    except AdapterError as error:
         session.close()
         advice = "Each reply is one line of JSON on stdout, flushed, with the request's id."
         log = [f"  | {line}" for line in session.log[-_LOG_LINES_SHOWN:]]
-        lines = [f"The adapter did not answer `hello` ({trouble}).", *log]
-        lines += [] if trouble.kind == "crash" else [advice]
-        raise NeverStarted("\n".join(lines)) from None
+        lines = [f"The adapter did not answer `hello` ({error}).", *log]
+        lines += [] if error.kind == "crash" else [advice]
+        raise AdapterDidNotStart("\n".join(lines)) from None

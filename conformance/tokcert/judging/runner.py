@@ -10,12 +10,12 @@ from itertools import groupby
 from tokcert.judging.judge import Judge
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Difference, Results
-from tokcert.model import Model
-from tokcert.oracle import Group, encode_request
-from tokcert.suite import Suite, SweepAnswers
-from tokcert.sweep import fill
-from tokcert.wire.replies import Implementation, Message, Trouble
-from tokcert.wire.session import Answers, Halted, Limits, Session
+from tokcert.protocol.replies import AdapterError, Implementation, Message
+from tokcert.protocol.session import Answers, Limits, RunStopped, Session
+from tokcert.suite.groups import Group, encode_request
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite, SweepAnswers
+from tokcert.suite.sweeps import fill
 
 _REFUSALS = ("error", "unsupported")
 
@@ -77,8 +77,8 @@ class Runner:
         try:
             for task, results in todo:
                 self.run_task(task, session, results)
-        except Halted as halted:
-            self.stopped_because = self.stopped_because or str(halted) or None
+        except RunStopped as stopped:
+            self.stopped_because = self.stopped_because or str(stopped) or None
             self.limits.halt.set()
         except Exception as error:
             endings.put(error)
@@ -113,9 +113,9 @@ class Runner:
         try:
             if model.defect_of:
                 self._probe(self.suite.models[model.defect_of], first, session)
-        except Trouble as trouble:
+        except AdapterError as error:
             # A refusal means nothing from an adapter that refuses the sound file too.
-            self._decline(batches, f"its sound twin does not load ({trouble})", judge)
+            self._decline(batches, f"its sound twin does not load ({error})", judge)
             return False
         try:
             if is_refusable:
@@ -123,16 +123,16 @@ class Runner:
             else:
                 session.load(self.load_request(model))
             return True
-        except Trouble as trouble:
-            self.limits.hangs += trouble.kind == "timeout"
-            if trouble.kind == "unsupported" and not model.defect_of:
-                self._decline(batches, trouble.message, judge)
+        except AdapterError as error:
+            self.limits.hangs += error.kind == "timeout"
+            if error.kind == "unsupported" and not model.defect_of:
+                self._decline(batches, error.message, judge)
                 return False
             for batch in batches:
-                if is_refusable and trouble.kind in _REFUSALS:
+                if is_refusable and error.kind in _REFUSALS:
                     judge.judge_refusal(batch, None if model.defect_of else model.may_refuse)
                 else:
-                    judge.fail_to_load(batch, trouble)
+                    judge.fail_to_load(batch, error)
             return False
 
     def _probe(self, model: Model, batch: Batch, session: Session) -> None:
@@ -148,7 +148,7 @@ class Runner:
         for batch in batches:
             if self.selection.profiles:
                 # The user asked for this very profile.
-                judge.fail_to_load(batch, Trouble("unsupported", why))
+                judge.fail_to_load(batch, AdapterError("unsupported", why))
             else:
                 judge.results.counts[batch.slot]["declined"] += len(batch)
 
@@ -196,6 +196,6 @@ class Runner:
 
     def _stop_if_due(self, failures: list[Difference]) -> None:
         if self.limits.is_used_up:
-            raise Halted("The run stopped early: the adapter crashed or hung too often.")
+            raise RunStopped("The run stopped early: the adapter crashed or hung too often.")
         if any(map(self.stops_at, failures)):
-            raise Halted("The run stopped at the first failure, as asked.")
+            raise RunStopped("The run stopped at the first failure, as asked.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from tokcert.vocabulary import Vocabulary
+from tokcert.formats.vocabulary import Vocabulary
 
 TIES = "0210.ties"
 _FLOAT32_DIGITS = 24

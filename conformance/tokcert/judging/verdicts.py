@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from tokcert.exit_codes import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
+from tokcert.console.exit_codes import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
 from tokcert.judging.run import Run
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert.known.entries import Entry, KnownFailures
 from tokcert.reports.wording import code_point_span
-from tokcert.schemas import FORMAT_VERSION
+from tokcert.storage.schemas import FORMAT_VERSION
 
 _HEADER = re.compile(r"""\s*\[\[\s*["']?failure["']?\s*\]\]""")
 _RANGES_ON_ONE_LINE = 4

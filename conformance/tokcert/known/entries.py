@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError
-from tokcert.files import parse_toml, read_text
+from tokcert.console.errors import InputError
 from tokcert.judging.results import Difference
 from tokcert.known.pins import Pin, Scope, read_pin, read_scope, scope_of
-from tokcert.schemas import suggestion, validate
-from tokcert.suite import Suite
-from tokcert.sweep import CODE_POINTS
+from tokcert.storage.files import parse_toml, read_text
+from tokcert.storage.schemas import suggestion, validate
+from tokcert.suite.suite import Suite
+from tokcert.suite.sweeps import CODE_POINTS
 
 _RANGE = re.compile(r"(?i)\s*U\+([0-9A-F]{1,6})(?:\s*\.\.\s*U\+([0-9A-F]{1,6}))?\s*")
 

@@ -7,7 +7,7 @@ from tokcert.judging.run import Run
 from tokcert.known.entries import Coverage, read_known_failures
 from tokcert.known.settle import settle, was_cut_short
 from tokcert.known.update import read_for_update, update
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 
 
 class Gate:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference
-from tokcert.stored import sha256
-from tokcert.suite import Suite
+from tokcert.storage.canonical import sha256
+from tokcert.suite.suite import Suite
 
 FULL, ROBUSTNESS = "full", "robustness"
 _PART = re.compile(rf"(?s)(.*?)(?: \(({FULL}|{ROBUSTNESS})\))?")
@@ -69,7 +69,7 @@ def count_checks(failures: Iterable[Difference]) -> int:
 
 def _identity(failure: Difference) -> str:
     group = failure.batch.group
-    answer = failure.trouble.kind if failure.trouble else failure.fingerprint
+    answer = failure.error.kind if failure.error else failure.fingerprint
     if failure.aspect == "load":
         return f"load {answer}"
     if failure.is_swept:

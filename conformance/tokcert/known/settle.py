@@ -8,8 +8,8 @@ from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import Coverage, Entry, KnownFailures
 from tokcert.known.pins import FULL, ROBUSTNESS, Pin, Scope, count_checks, pin_of
-from tokcert.schemas import suggestion
-from tokcert.suite import Suite
+from tokcert.storage.schemas import suggestion
+from tokcert.suite.suite import Suite
 
 _ADVICE = "If that is as it should be, run with --update-known-failures."
 

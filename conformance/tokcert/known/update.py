@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import diagnose
-from tokcert.files import read_text, write_atomically
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.known.editing import blank_file, edit, split_entries
@@ -15,7 +14,8 @@ from tokcert.known.entries import Coverage, Entry, KnownFailures, Span, parse_kn
 from tokcert.known.pins import Pin, pin_of, scope_of
 from tokcert.known.settle import counts_by_scope, is_gone
 from tokcert.reports.wording import quoted, visible
-from tokcert.suite import Suite
+from tokcert.storage.files import read_text, write_atomically
+from tokcert.suite.suite import Suite
 
 _TO_BE_PINNED = Pin(0, "")
 
@@ -118,8 +118,8 @@ def _pin(entries: list[Entry], run: Run) -> None:
 def _reason(failure: Difference, cause: Cause) -> str:
     if cause.fault:
         return visible(f"{cause.rule}: {cause.explanation}")
-    if failure.trouble and failure.trouble.kind == "error":
-        return visible(f"{cause.explanation} It said: {failure.trouble.message}")
-    if failure.trouble or not cause.rule:
+    if failure.error and failure.error.kind == "error":
+        return visible(f"{cause.explanation} It said: {failure.error.message}")
+    if failure.error or not cause.rule:
         return visible(cause.explanation)
     return f"Not diagnosed. The first wrong answer is for {quoted(failure.text)}."

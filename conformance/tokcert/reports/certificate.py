@@ -7,14 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tokcert.console.errors import InputError
 from tokcert.diagnosis.diagnose import diagnose
-from tokcert.errors import InputError
-from tokcert.files import read_json
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize, verdicts
 from tokcert.reports.findings import Describer, describe
-from tokcert.schemas import FORMAT_VERSION, validate
-from tokcert.stored import has_lone_surrogate, store_text
+from tokcert.storage.canonical import has_lone_surrogate, store_text
+from tokcert.storage.files import read_json
+from tokcert.storage.schemas import FORMAT_VERSION, validate
 
 Report = dict[str, Any]
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tokcert.characters import SEVERITIES
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import severity
 from tokcert.diagnosis.stages import first_differing_stage
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
-from tokcert.suite import Suite
-from tokcert.sweep import CODE_POINTS
-from tokcert.wire.session import Session
+from tokcert.protocol.session import Session
+from tokcert.suite.characters import SEVERITIES
+from tokcert.suite.suite import Suite
+from tokcert.suite.sweeps import CODE_POINTS
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def describe(difference: Difference, suite: Suite) -> dict[str, Any]:
         "add_special_tokens": difference.batch.group.add_special_tokens,
         "expected": difference.expected,
         "actual": difference.actual,
-        "trouble": str(difference.trouble) if difference.trouble else None,
+        "trouble": str(difference.error) if difference.error else None,
     }
     if model.defect_of or difference.aspect == "load":
         return example

@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from tokcert.model import family_of
 from tokcert.reports import unicode_map, wording
 from tokcert.reports.alignment import align
 from tokcert.reports.certificate import Report
+from tokcert.suite.model import family_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tokcert.model import is_stock_profile
 from tokcert.reports import wording
 from tokcert.reports.certificate import Report
 from tokcert.reports.markdown import code, table
+from tokcert.suite.model import is_stock_profile
 
 _NOTHING = "–"
 

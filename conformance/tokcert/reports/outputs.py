@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tokcert.errors import InputError
-from tokcert.files import write_atomically
+from tokcert.console.errors import InputError
 from tokcert.reports.certificate import Report, report_json
 from tokcert.reports.html import report_html
 from tokcert.reports.junit import report_junit
 from tokcert.reports.markdown import report_markdown
+from tokcert.storage.files import write_atomically
 
 _VIEWS = {
     "--json": report_json,

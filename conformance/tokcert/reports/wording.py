@@ -6,9 +6,9 @@ from typing import Any
 
 import regex
 
-from tokcert.model import is_stock_profile
 from tokcert.reports.certificate import Report
-from tokcert.stored import restore_text
+from tokcert.storage.canonical import restore_text
+from tokcert.suite.model import is_stock_profile
 
 # Controls, format characters, odd spaces, marks that would sit on the wrong base, unassigned code
 # points, right-to-left letters, which would reorder the line, and what few fonts have: all but

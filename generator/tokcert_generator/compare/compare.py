@@ -4,25 +4,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from random import Random
 
-from tokcert.characters import Characters
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
+from tokcert.console.progress import progress
 from tokcert.judging.run import greet
-from tokcert.model import Model
-from tokcert.progress import progress
-from tokcert.schemas import FORMAT_VERSION
-from tokcert.suite import Suite
-from tokcert.wire.process import Connection
-from tokcert.wire.replies import Implementation, Trouble
-from tokcert.wire.session import Limits, Session
+from tokcert.protocol.process import Connection
+from tokcert.protocol.replies import AdapterError, Implementation
+from tokcert.protocol.session import Limits, Session
+from tokcert.storage.schemas import FORMAT_VERSION
+from tokcert.suite.characters import Characters
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite
+from tokcert_generator.authorities.authority import LIBRARIES, pinned_version
+from tokcert_generator.authorities.loaded import load_upstream
 from tokcert_generator.compare.comparison import Comparison
 from tokcert_generator.compare.corpus import Corpus, Document
 from tokcert_generator.compare.fuzz import WORDS, fuzzed_texts
 from tokcert_generator.compare.referee import Referee
 from tokcert_generator.compare.report import Table, describe
-from tokcert_generator.derive import gather
-from tokcert_generator.loaded import load_upstream
 from tokcert_generator.own_model.model import OwnModel
-from tokcert_generator.upstream.pin import LIBRARIES, pinned_version
+from tokcert_generator.recording.derive import gather
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def compare(
                 report["comparisons"].append(describe(tally, referee, source, request.level))
                 if tally.is_interrupted:
                     return report | {"interrupted": True}
-        except Trouble as trouble:
-            is_declined = trouble.kind == "unsupported" and not request.format
-            line = f"The adapter did not load {model.key} ({trouble})."
+        except AdapterError as error:
+            is_declined = error.kind == "unsupported" and not request.format
+            line = f"The adapter did not load {model.key} ({error})."
             report["notes" if is_declined else "problems"].append(line)
     return report
 

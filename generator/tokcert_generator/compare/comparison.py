@@ -8,19 +8,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from tokcert.adapters import python_command
-from tokcert.characters import Characters
-from tokcert.errors import InputError
-from tokcert.wire.process import Connection, Process
-from tokcert.wire.replies import Implementation, Trouble
-from tokcert.wire.session import MAX_HANGS, MAX_RESTARTS, Halted, Limits, Session
+from tokcert.console.errors import InputError
+from tokcert.protocol.launching import python_command
+from tokcert.protocol.process import Connection, Process
+from tokcert.protocol.replies import AdapterError, Implementation
+from tokcert.protocol.session import MAX_HANGS, MAX_RESTARTS, Limits, RunStopped, Session
+from tokcert.suite.characters import Characters
+from tokcert_generator.authorities.authority import authority
 from tokcert_generator.compare.corpus import Document
 from tokcert_generator.compare.examiner import Examiner
 from tokcert_generator.compare.naming import FaultNamer
 from tokcert_generator.compare.pairing import Observation, Pairing, Undeclared
 from tokcert_generator.compare.referee import Referee
 from tokcert_generator.compare.tally import Tally
-from tokcert_generator.upstream.pin import authority
 
 _BATCH_DOCUMENTS = 512
 _BATCH_CHARACTERS = 64_000
@@ -39,15 +39,15 @@ class Comparison:
     _pairings: list[Pairing] = field(default_factory=list)
 
     def run(self, documents: Iterable[Document]) -> Tally:
-        """Raises Trouble if the adapter does not load the model."""
+        """Raises AdapterError if the adapter does not load the model."""
         tally = Tally()
         pool = ThreadPoolExecutor(self.jobs)
         try:
             self._compare(documents, tally, pool)
         except KeyboardInterrupt:
             tally.is_interrupted = True
-        except Halted as halted:
-            tally.notes.append(str(halted))
+        except RunStopped as stopped:
+            tally.notes.append(str(stopped))
             tally.is_cut_short = True
         finally:
             for pairing in self._pairings:
@@ -73,18 +73,20 @@ class Comparison:
                 examiner = examiner or self._examiner(tally)
             if examiner:
                 examiner.examine(differing, sum(len(text) for _, text in batch))
-            kinds = [seen.trouble.kind for seen in observations if seen.trouble]
+            kinds = [seen.error.kind for seen in observations if seen.error]
             restarts, hangs = restarts + kinds.count("crash"), hangs + kinds.count("timeout")
             if restarts > MAX_RESTARTS or hangs >= MAX_HANGS or tally.counts["not_run"]:
-                raise Halted("The comparison stopped early: the adapter crashed or hung too often.")
+                raise RunStopped(
+                    "The comparison stopped early: the adapter crashed or hung too often."
+                )
 
     def _examiner(self, tally: Tally) -> Examiner:
         """With processes of its own, so that what it sees does not depend on `jobs`."""
         try:
             pairing = self._load(self._pairing())
-        except Trouble as trouble:
+        except AdapterError as error:
             tally.counts["differing_documents"] += 1
-            raise Halted(f"The adapter did not start again ({trouble}).") from None
+            raise RunStopped(f"The adapter did not start again ({error}).") from None
         namer = FaultNamer(pairing, self.referee)
         return Examiner(pairing, self.referee, self.characters, namer, tally)
 
@@ -106,8 +108,8 @@ class Comparison:
         pairing.adapter.load(request)
         try:
             pairing.upstream.load(request)
-        except Trouble as trouble:
-            raise InputError(f"{model.key}: upstream cannot load it ({trouble}).") from None
+        except AdapterError as error:
+            raise InputError(f"{model.key}: upstream cannot load it ({error}).") from None
         return pairing
 
     def _undeclared(self) -> Undeclared:

@@ -12,11 +12,11 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
-from tokcert.errors import InputError
-from tokcert.files import encoding_of, refuse_failed_download
-from tokcert.progress import progress
-from tokcert.schemas import suggestion
-from tokcert.stored import has_lone_surrogate
+from tokcert.console.errors import InputError
+from tokcert.console.progress import progress
+from tokcert.storage.canonical import has_lone_surrogate
+from tokcert.storage.files import encoding_of, refuse_failed_download
+from tokcert.storage.schemas import suggestion
 
 MAX_LINE_LENGTH = 1_000_000
 STDIN = Path("-")

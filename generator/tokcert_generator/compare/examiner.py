@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tokcert.characters import Characters
 from tokcert.judging.ties import TIES
+from tokcert.suite.characters import Characters
 from tokcert_generator.compare.naming import FaultNamer
 from tokcert_generator.compare.pairing import Observation, Pairing
 from tokcert_generator.compare.referee import Referee
@@ -26,8 +26,8 @@ _COST_OF_A_TEXT = 20
 _COST_OF_THE_REFERENCE = 2
 _ONE_SHRINK = 100_000
 _ONE_SHRINK_PER_CHARACTER = 8
-_COST_OF_TROUBLE = {"crash": _ONE_SHRINK // 25, "timeout": _ONE_SHRINK // 3}
-_SHRINKS_PER_TROUBLE = {"crash": 3, "timeout": 1, "error": 10, "unsupported": 10, "malformed": 3}
+_COST_OF_AN_ERROR = {"crash": _ONE_SHRINK // 25, "timeout": _ONE_SHRINK // 3}
+_SHRINKS_PER_ERROR = {"crash": 3, "timeout": 1, "error": 10, "unsupported": 10, "malformed": 3}
 _CANDIDATES_AT_ONCE = 16
 
 
@@ -75,8 +75,8 @@ class Examiner:
         seen = suspect.left
         if not seen.differs:
             return True
-        if seen.trouble:
-            cause = self._troubled(suspect, seen.trouble.kind)
+        if seen.error:
+            cause = self._unanswered(suspect, seen.error.kind)
         elif self._allowance <= 0 and self.tally.counts["differing_documents"]:
             # Only once the verdict is in. Until then, a right port gets every hearing.
             cause = self._cause(UNEXAMINED, Cause(UNEXAMINED))
@@ -99,7 +99,7 @@ class Examiner:
         settled = set()
         for suspect, seen in zip(holders, self._observe(texts), strict=True):
             mended = suspect.left.tokens_mended_in(seen)
-            if mended > 0 and seen.expected is not None and seen.was_run and not seen.trouble:
+            if mended > 0 and seen.expected is not None and seen.was_run and not seen.error:
                 self._credit(suspect, cause, mended)
                 suspect.left = seen
                 if not seen.text or self._is_settled(suspect):
@@ -129,12 +129,12 @@ class Examiner:
         cause.witnesses.update(filter(None, [self._core(witness.text, plain.text)]))
         return cause
 
-    def _troubled(self, suspect: _Suspect, kind: str) -> Cause:
+    def _unanswered(self, suspect: _Suspect, kind: str) -> Cause:
         cause, seen = self._cause(kind, Cause(kind)), suspect.left
         is_known = any(witness in seen.text for witness in cause.witnesses)
-        if not is_known and self._shrinks[kind] < _SHRINKS_PER_TROUBLE[kind]:
+        if not is_known and self._shrinks[kind] < _SHRINKS_PER_ERROR[kind]:
             self._shrinks[kind] += 1
-            # With an answer, the trouble came from the batch and not from this text.
+            # With an answer, the error came from the batch and not from this text.
             witness, plain = self._shrunk(seen, kind) if seen.actual is None else (seen, seen)
             cause.witnesses.update(filter(None, [witness.text]))
             cause.add_example(plain)
@@ -144,7 +144,7 @@ class Examiner:
         """A smallest part with the same kind of difference, and that part in plain characters."""
         kept = {start.text: start}
         floor = self._allowance - _ONE_SHRINK - _ONE_SHRINK_PER_CHARACTER * len(start.text)
-        at_once = 1 if start.trouble else _CANDIDATES_AT_ONCE
+        at_once = 1 if start.error else _CANDIDATES_AT_ONCE
 
         def first_that_holds(candidates: Iterable[str]) -> str | None:
             remaining = iter(candidates)
@@ -181,7 +181,7 @@ class Examiner:
     def _kind(self, seen: Observation) -> str | None:
         if not seen.differs:
             return None
-        return seen.trouble.kind if seen.trouble else self._liberty(seen) or IDS
+        return seen.error.kind if seen.error else self._liberty(seen) or IDS
 
     def _liberty(self, seen: Observation) -> str | None:
         before = self.referee.characters_encoded
@@ -193,7 +193,7 @@ class Examiner:
         observations = self.pairing.observe(texts)
         for seen in observations:
             self._allowance -= len(seen.text) + _COST_OF_A_TEXT
-            self._allowance -= _COST_OF_TROUBLE.get(seen.trouble.kind, 0) if seen.trouble else 0
+            self._allowance -= _COST_OF_AN_ERROR.get(seen.error.kind, 0) if seen.error else 0
         return observations
 
     def _exact_only(self, rule: str) -> Cause:

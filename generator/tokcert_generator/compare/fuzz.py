@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from tokcert_generator.derive import CHARACTER_CLASSES, Material, mixed_text
+from tokcert_generator.recording.derive import CHARACTER_CLASSES, Material, mixed_text
 
 WORDS = 5000
 """How many vocabulary entries one seed draws on."""

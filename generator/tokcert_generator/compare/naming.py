@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import eq
 
-from tokcert.data import bundled
-from tokcert.stored import has_lone_surrogate
-from tokcert_generator.cases import read_cases
+from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import has_lone_surrogate
+from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.compare.pairing import Ids, Observation, Pairing
 from tokcert_generator.compare.referee import Referee
 from tokcert_generator.faults.fault import Fault, all_faults
-from tokcert_generator.footprint import Footprint
-from tokcert_generator.loaded import Loaded, Refusal
-from tokcert_generator.steps import Swaps, swapped
+from tokcert_generator.spec.cases import read_cases
+from tokcert_generator.swapping.footprint import Footprint
+from tokcert_generator.swapping.steps import Swaps, swapped
 
 _LONGEST_PROBE = 40
 _WRONG_ANSWERS_TRIED = 300
@@ -27,7 +27,7 @@ _MOST_PASSES = 0.05
 class _Faulty:
     fault: Fault
     swaps: Swaps
-    reference: Loaded
+    reference: LoadedModel
     support: int = 0
     """How many of the suite's texts the adapter gets wrong just as this fault does."""
 
@@ -102,7 +102,7 @@ def _short_texts() -> list[str]:
     return [one for one in texts if len(one) <= _LONGEST_PROBE and not has_lone_surrogate(one)]
 
 
-def _ids(reference: Loaded, text: str) -> Ids | None:
+def _ids(reference: LoadedModel, text: str) -> Ids | None:
     try:
         return reference.ids([text])[0]
     except Refusal:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import ne
 
-from tokcert.oracle import encode_request
-from tokcert.wire.replies import Trouble
-from tokcert.wire.session import Limits, Session
+from tokcert.protocol.replies import AdapterError
+from tokcert.protocol.session import Limits, Session
+from tokcert.suite.groups import encode_request
 
 Ids = list[int]
 
@@ -20,16 +20,16 @@ class Observation:
     expected: Ids | None
     """None where the text cannot be compared."""
     actual: Ids | None = None
-    trouble: Trouble | None = None
+    error: AdapterError | None = None
 
     @property
     def was_run(self) -> bool:
-        return self.actual is not None or self.trouble is not None
+        return self.actual is not None or self.error is not None
 
     @property
     def differs(self) -> bool:
         is_comparable = self.expected is not None and self.was_run
-        return is_comparable and (self.trouble is not None or self.actual != self.expected)
+        return is_comparable and (self.error is not None or self.actual != self.expected)
 
     @property
     def differing_tokens(self) -> int:
@@ -112,7 +112,7 @@ class Pairing:
             texts, right.columns["ids"] + missing, actual.columns["ids"] + missing, strict=False
         )
         return [
-            Observation(text, self._comparable(expected), ids, actual.troubles.get(at))
+            Observation(text, self._comparable(expected), ids, actual.errors.get(at))
             for at, (text, expected, ids) in enumerate(columns)
         ]
 

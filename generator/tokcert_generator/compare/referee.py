@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from tokcert.formats.vocabulary import Vocabulary, read_vocabulary
 from tokcert.judging.ties import TIES, is_tie
-from tokcert.model import Model
-from tokcert.vocabulary import Vocabulary, read_vocabulary
+from tokcert.suite.model import Model
+from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.compare.pairing import Ids, Observation
-from tokcert_generator.loaded import Loaded, Refusal
-from tokcert_generator.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
-from tokcert_generator.reloading import Reloader
-from tokcert_generator.steps import swapped
+from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
+from tokcert_generator.swapping.reloading import Reloader
+from tokcert_generator.swapping.steps import swapped
 from tokcert_reference import ranges
 
 
@@ -27,7 +27,7 @@ class Referee:
     characters_encoded: int = 0
     """By the reference, as a measure of the work done."""
     _affected_by: dict[str, list[int]] = field(default_factory=dict)
-    _references: dict[int, Loaded] = field(default_factory=dict)
+    _references: dict[int, LoadedModel] = field(default_factory=dict)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -38,7 +38,7 @@ class Referee:
         return Reloader(self.model, self.folder)
 
     @cached_property
-    def reference(self) -> Loaded | None:
+    def reference(self) -> LoadedModel | None:
         try:
             return self.reloader.load({})
         except Refusal as refusal:
@@ -51,7 +51,7 @@ class Referee:
 
     def liberty(self, seen: Observation) -> str | None:
         """The rule under which `core` accepts this differing answer, if there is one."""
-        if seen.trouble or seen.expected is None or seen.actual is None:
+        if seen.error or seen.expected is None or seen.actual is None:
             return None
         if is_tie(seen.expected, seen.actual, self.vocabulary):
             return TIES

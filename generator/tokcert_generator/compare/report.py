@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from tokcert.data import bundled
-from tokcert.diagnosis.troubles import EXPLANATIONS
-from tokcert.exit_codes import BAD_INPUT, FAILED, INTERRUPTED, PASSED, TOO_LITTLE
-from tokcert.stored import digest_of
-from tokcert_generator.adrs import read_adrs, standing_rules
+from tokcert.console.exit_codes import BAD_INPUT, FAILED, INTERRUPTED, PASSED, TOO_LITTLE
+from tokcert.diagnosis.no_answer import EXPLANATIONS
+from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import digest_of
 from tokcert_generator.compare.pairing import Observation
 from tokcert_generator.compare.referee import Referee
 from tokcert_generator.compare.tally import IDS, IN_COMPANY, UNEXAMINED, Cause, Tally
 from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.own_model.selection import SAME_IDS
+from tokcert_generator.spec.adrs import read_adrs, standing_rules
 
 Table = dict[str, Any]
 
@@ -75,7 +75,7 @@ def _explanation(cause: Cause) -> str:
 def _example(seen: Observation, referee: Referee) -> Table:
     """With the keys of an example in a certificate."""
     spell = referee.vocabulary.spell
-    actual = None if seen.trouble else seen.actual
+    actual = None if seen.error else seen.actual
     return {
         "model": referee.model.name,
         "format": referee.model.format,
@@ -85,7 +85,7 @@ def _example(seen: Observation, referee: Referee) -> Table:
         "add_special_tokens": False,
         "expected": seen.expected,
         "actual": actual,
-        "trouble": str(seen.trouble) if seen.trouble else None,
+        "trouble": str(seen.error) if seen.error else None,
         "expected_tokens": spell(seen.expected or []),
         "actual_tokens": None if actual is None else spell(actual),
     }

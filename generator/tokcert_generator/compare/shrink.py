@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tokcert.characters import Characters
+from tokcert.suite.characters import Characters
 
 FirstThatHolds = Callable[[Iterable[str]], str | None]
 """The first of some texts that still shows the difference. It may stop looking."""

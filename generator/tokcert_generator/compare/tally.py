@@ -12,7 +12,7 @@ _EXAMPLES = 5
 @dataclass(eq=False)
 class Cause:
     kind: str
-    """`IDS`, `IN_COMPANY`, `UNEXAMINED`, or the kind of a Trouble."""
+    """`IDS`, `IN_COMPANY`, `UNEXAMINED`, or the kind of an AdapterError."""
     first: int = 0
     """The first document that has it."""
     rule: str | None = None

@@ -9,14 +9,14 @@ from pathlib import Path
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
-from tokcert.oracle import Group
-from tokcert.suite import Suite, SweepAnswers
-from tokcert.wire.replies import Message
-from tokcert.wire.session import Limits, Session
-from tokcert_generator.faults.in_process import InProcess
-from tokcert_generator.footprint import Footprint
-from tokcert_generator.reloading import Reloader
-from tokcert_generator.steps import Swaps, swapped
+from tokcert.protocol.replies import Message
+from tokcert.protocol.session import Limits, Session
+from tokcert.suite.groups import Group
+from tokcert.suite.suite import Suite, SweepAnswers
+from tokcert_generator.swapping.footprint import Footprint
+from tokcert_generator.swapping.in_process import InProcess
+from tokcert_generator.swapping.reloading import Reloader
+from tokcert_generator.swapping.steps import Swaps, swapped
 
 _LONG_TEXT = 3000
 

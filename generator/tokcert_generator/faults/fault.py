@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from tokcert_generator.faults import catalogue
-from tokcert_generator.steps import Swaps, step
+from tokcert_generator.swapping.steps import Swaps, step
 
 Step = Any
 """A function, method, class or constant of the reference."""

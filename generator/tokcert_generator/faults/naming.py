@@ -8,7 +8,7 @@ from tokcert.diagnosis.diagnose import diagnose
 from tokcert.diagnosis.known_faults import KnownFault
 from tokcert.judging.plan import Task
 from tokcert.judging.results import Results, Series
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 from tokcert_generator.faults.survival import Verdict
 from tokcert_generator.faults.trial import Outcome
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tokcert.stored import stamp
+from tokcert.storage.canonical import stamp
 from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.faults.trial import Outcome
 

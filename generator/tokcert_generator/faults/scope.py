@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tokcert.judging.plan import Batch, Slot, Task
-from tokcert.suite import Suite
+from tokcert.suite.suite import Suite
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tokcert.model import family_of
-from tokcert.suite import Suite
+from tokcert.suite.model import family_of
+from tokcert.suite.suite import Suite
 from tokcert_generator.faults.fault import Fault
 from tokcert_generator.faults.scope import Scope
 from tokcert_generator.faults.trial import Outcome

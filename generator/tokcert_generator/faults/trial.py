@@ -10,12 +10,12 @@ from pathlib import Path
 from tokcert.diagnosis.known_faults import Trace
 from tokcert.judging.plan import Selection, Slot, Task, plan
 from tokcert.judging.results import Difference, Results, Series
-from tokcert.model import Model, is_stock_profile
-from tokcert.suite import Suite
+from tokcert.suite.model import Model, is_stock_profile
+from tokcert.suite.suite import Suite
 from tokcert_generator.faults.bench import Bench, SweepKeepingSuite, failing_batches
 from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.faults.scope import Scope, rule_scopes
-from tokcert_generator.workers import run_jobs
+from tokcert_generator.recording.workers import run_jobs
 
 _SAMPLES = 4
 

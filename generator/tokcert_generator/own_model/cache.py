@@ -8,15 +8,15 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from tokcert.data import bundled
-from tokcert.errors import InputError
-from tokcert.files import inside, read_any_bytes
-from tokcert.stored import digest_of, sha256
-from tokcert.suite import Suite
-from tokcert_generator.generate import generate
+from tokcert.console.errors import InputError
+from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import digest_of, sha256
+from tokcert.storage.files import inside, read_any_bytes
+from tokcert.suite.suite import Suite
+from tokcert_generator.authorities.authority import LIBRARIES, pinned_version
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.own_model.selection import plan_own_model
-from tokcert_generator.upstream.pin import LIBRARIES, pinned_version
+from tokcert_generator.recording.generate import generate
 
 _NAME_LENGTH = 32
 

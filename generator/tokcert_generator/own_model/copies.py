@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tokcert.errors import InputError
-from tokcert.files import decode_text, parse_json, read_bytes
+from tokcert.console.errors import InputError
+from tokcert.storage.files import decode_text, parse_json, read_bytes
 
 # What would hide a text's ids, or make them random.
 _TURNED_OFF = (("truncation",), ("padding",), ("model", "dropout"))

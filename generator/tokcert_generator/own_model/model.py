@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tokcert.data import bundled
-from tokcert.errors import InputError
-from tokcert.files import read_json, write_atomically
-from tokcert.model import Model, family_of
-from tokcert.vocabulary import read_vocabulary
-from tokcert_generator.loaded import Refusal, load_upstream
-from tokcert_generator.models.build import FILE_NAMES, build_model
-from tokcert_generator.models.declarations import Declaration, read_declarations
+from tokcert.console.errors import InputError
+from tokcert.formats.vocabulary import read_vocabulary
+from tokcert.storage.bundled import bundled
+from tokcert.storage.files import read_json, write_atomically
+from tokcert.suite.model import Model, family_of
+from tokcert_generator.authorities.loaded import Refusal, load_upstream
+from tokcert_generator.formats.build import FILE_NAMES, build_model
 from tokcert_generator.own_model.copies import copy_of
 from tokcert_generator.own_model.settings import Settings
 from tokcert_generator.own_model.source import Source, find_source
+from tokcert_generator.spec.declarations import Declaration, read_declarations
 
 _ALGORITHMS = ("WordPiece", "BPE", "Unigram", "WordLevel", "Word", "Char")
 _PROFILES = {

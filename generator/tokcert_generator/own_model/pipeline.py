@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from sentencepiece import sentencepiece_model_pb2 as schema
 from tokenizers import Tokenizer
 
-from tokcert.model import Model
-from tokcert_generator.models.components import json_steps
+from tokcert.suite.model import Model
+from tokcert_generator.formats.components import json_steps
 
 _STEP_SECTIONS = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 _CHOICES = ("behavior", "prepend_scheme")

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
-from tokcert.data import bundled
-from tokcert.stored import has_lone_surrogate
-from tokcert_generator.adrs import number_of, read_adrs
-from tokcert_generator.cases import Case, read_cases
-from tokcert_generator.models.build import build_model
-from tokcert_generator.models.declarations import REFUSED, Declaration, models_of, read_declarations
+from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import has_lone_surrogate
+from tokcert_generator.formats.build import build_model
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.own_model.pipeline import Step, steps_of
-from tokcert_generator.plan import Plan
+from tokcert_generator.recording.plan import Plan
+from tokcert_generator.spec.adrs import number_of, read_adrs
+from tokcert_generator.spec.cases import Case, read_cases
+from tokcert_generator.spec.declarations import REFUSED, Declaration, models_of, read_declarations
 
 SAME_IDS = "0237.same-ids"
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError
-from tokcert.files import read_json
-from tokcert_generator.models.components import json_steps
-from tokcert_generator.models.entries import ADDED_FLAGS
+from tokcert.console.errors import InputError
+from tokcert.storage.files import read_json
+from tokcert_generator.formats.components import json_steps
 from tokcert_generator.own_model.source import ADDED_TOKENS, CONFIG, SPECIAL_TOKENS, TOKENIZER_JSON
+from tokcert_generator.spec.entries import ADDED_FLAGS
 
 Table = dict[str, Any]
 

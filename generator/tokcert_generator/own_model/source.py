@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.errors import InputError, gist
-from tokcert.files import read_json, read_text
+from tokcert.console.errors import InputError, gist
+from tokcert.storage.files import read_json, read_text
 
 CONFIG, SPECIAL_TOKENS = "tokenizer_config.json", "special_tokens_map.json"
 ADDED_TOKENS, TOKENIZER_JSON = "added_tokens.json", "tokenizer.json"

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from tokcert.errors import InputError
-from tokcert_generator.adrs import read_adrs, standing_rules, with_bundled
-from tokcert_generator.cases import read_cases
+from tokcert.console.errors import InputError
+from tokcert_generator.spec.adrs import read_adrs, standing_rules, with_bundled
+from tokcert_generator.spec.cases import read_cases
 from tokcert_tools.adr.folders import Folders
 from tokcert_tools.adr.history import check_history
 from tokcert_tools.adr.index import index_problems

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import tomlkit
 
-from tokcert.errors import InputError
-from tokcert.files import write_atomically
-from tokcert_generator.adrs import parse_adr, read_adrs, with_bundled
+from tokcert.console.errors import InputError
+from tokcert.storage.files import write_atomically
+from tokcert_generator.spec.adrs import parse_adr, read_adrs, with_bundled
 from tokcert_tools.adr.index import write_index
 
 _LONGEST_SLUG = 60

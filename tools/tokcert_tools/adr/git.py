@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 
 # An ADR's name starts with its number, in whichever folder it has been.
 _NUMBERED_FILES = ":(glob)**/[0-9][0-9][0-9][0-9]*"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.adr.git import Repository
 from tokcert_tools.adr.snapshots import ON_DISK, STAGED, Version, homes_of, read_snapshots
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tokcert.errors import InputError
-from tokcert.files import read_json, write_atomically
-from tokcert.schemas import FORMAT_VERSION
-from tokcert_generator.adrs import Adr, replacements
+from tokcert.console.errors import InputError
+from tokcert.storage.files import read_json, write_atomically
+from tokcert.storage.schemas import FORMAT_VERSION
+from tokcert_generator.spec.adrs import Adr, replacements
 
 INDEX_NAME = "index.json"
 

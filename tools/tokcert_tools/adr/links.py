@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from tokcert.schemas import suggestion
-from tokcert_generator.adrs import Adr, citation_problem, number_of, standing_rules
-from tokcert_generator.cases import Case
+from tokcert.storage.schemas import suggestion
+from tokcert_generator.spec.adrs import Adr, citation_problem, number_of, standing_rules
+from tokcert_generator.spec.cases import Case
 
 
 def edge_problems(adrs: Sequence[Adr], known: Sequence[Adr]) -> Iterator[str]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from tokcert.errors import InputError
-from tokcert.files import decode_text, read_bytes
-from tokcert.stored import sha256
-from tokcert_generator.adrs import is_adr_name, parse_adr
+from tokcert.console.errors import InputError
+from tokcert.storage.canonical import sha256
+from tokcert.storage.files import decode_text, read_bytes
+from tokcert_generator.spec.adrs import is_adr_name, parse_adr
 from tokcert_tools.adr.git import Repository
 
 STAGED = "the staged changes"

@@ -7,12 +7,12 @@ from pydoc_data.topics import topics
 from statistics import median
 from typing import NamedTuple
 
-from tokcert.data import bundled
-from tokcert.model import Model
-from tokcert.suite import Suite
-from tokcert_generator.adrs import read_adrs
-from tokcert_generator.loaded import Loaded
-from tokcert_generator.upstream.pin import authority
+from tokcert.storage.bundled import bundled
+from tokcert.suite.model import Model
+from tokcert.suite.suite import Suite
+from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.loaded import LoadedModel
+from tokcert_generator.spec.adrs import read_adrs
 from tokcert_tools.bench.runner import Row
 
 _TARGETS = {
@@ -90,7 +90,7 @@ def _sentences(suite: Suite, model: Model) -> list[str]:
 
 
 def _seconds(adapter: str, model: Model, suite: Suite, texts: list[str]) -> Seconds:
-    loaded = Loaded(adapter, model, suite.folder)
+    loaded = LoadedModel(adapter, model, suite.folder)
     gc.collect()  # Or the first texts pay for a walk through the new vocabulary.
     times = []
     for _ in Seconds._fields:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from tokcert import sweep
-from tokcert.oracle import Group
-from tokcert.suite import Suite
-from tokcert_generator.upstream.pin import authority
-from tokcert_generator.upstream.tokenizers_adapter import TokenizersAdapter
+from tokcert.suite import sweeps
+from tokcert.suite.groups import Group
+from tokcert.suite.suite import Suite
+from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 Row = tuple[str, str, str, str]
 
@@ -82,8 +82,8 @@ def _bare_loop(suite: Suite, key: str, context: str) -> float:
     request = suite.models[key].load_request(suite.folder)
     adapter.load(**{name: value for name, value in request.items() if name != "op"})
     encode, seconds = adapter.tokenizer.encode, 0.0
-    for block in sweep.blocks():
-        texts = sweep.fill(context, block)
+    for block in sweeps.blocks():
+        texts = sweeps.fill(context, block)
         start = time.perf_counter()
         for text in texts:
             _ = encode(text, add_special_tokens=False).ids

@@ -56,7 +56,7 @@ def new(
 @app.command()
 def index(folder: Folder = _SPEC) -> None:
     """Write index.json, which says what amends and supersedes each ADR."""
-    from tokcert_generator.adrs import read_adrs
+    from tokcert_generator.spec.adrs import read_adrs
     from tokcert_tools.adr.folders import locate
     from tokcert_tools.adr.index import write_index
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level
 from tokcert_tools.commands.oracle_choice import model_files
@@ -43,17 +43,17 @@ def compare(
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the report.")] = None,
 ) -> None:
     """Run a tokenizer beside upstream, on your text or fuzzed text. Needs the generate extra."""
-    from tokcert_generator.upstream.pin import require_pinned_upstream
+    from tokcert_generator.authorities.authority import require_pinned_upstream
 
     require_pinned_upstream()
 
     from functools import partial
 
-    from tokcert.files import write_atomically
+    from tokcert.protocol.process import Process
+    from tokcert.protocol.session import Limits
     from tokcert.reports.certificate import report_json
     from tokcert.reports.outputs import files_named_by, refuse_bad_outputs
-    from tokcert.wire.process import Process
-    from tokcert.wire.session import Limits
+    from tokcert.storage.files import write_atomically
     from tokcert_generator.compare import compare as comparer
     from tokcert_generator.compare.corpus import Corpus
     from tokcert_generator.compare.report import exit_code

@@ -17,8 +17,8 @@ def export(
     oracles: options.Oracles = None,
 ) -> None:
     """Copy test vectors and models, for your own test runner."""
-    from tokcert.export import export
-    from tokcert.suite import Suite
+    from tokcert.suite.export import export
+    from tokcert.suite.suite import Suite
 
     profiles = export(Suite(oracles), profile or (), folder)
     options.say(f"Wrote {', '.join(profiles)} to {folder}. Start at manifest.json.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ def faults(
     """Run each catalogued fault through the suite, and fail if one survives."""
     from fnmatch import fnmatchcase
 
-    from tokcert.data import bundled
     from tokcert.diagnosis.known_faults import read_known_faults
-    from tokcert.stored import dump, sha256
-    from tokcert.suite import FAULTS
+    from tokcert.storage.bundled import bundled
+    from tokcert.storage.canonical import dump, sha256
+    from tokcert.suite.suite import FAULTS
     from tokcert_generator.faults.fault import all_faults
     from tokcert_generator.faults.naming import Namer
     from tokcert_generator.faults.recording import faults_document

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.oracle_choice import model_arguments
 
@@ -51,18 +51,18 @@ def generate(
     --model alone takes the bundled cases that fit that model. With --spec, it lets the spec's
     cases name that model.
     """
-    from tokcert_generator.upstream.pin import require_pinned_upstream
+    from tokcert_generator.authorities.authority import require_pinned_upstream
 
     require_pinned_upstream()
 
     import tempfile
     from contextlib import nullcontext
 
-    from tokcert_generator import generate as generator
     from tokcert_generator.own_model.model import open_model
     from tokcert_generator.own_model.selection import plan_own_model
-    from tokcert_generator.plan import plan_spec
-    from tokcert_generator.publish import differences, replacing
+    from tokcert_generator.recording import generate as generator
+    from tokcert_generator.recording.plan import plan_spec
+    from tokcert_generator.recording.publish import differences, replacing
 
     if (select or no_sweeps) and not out:
         raise InputError("A part of the oracles must not replace the whole. Give --out a folder.")

@@ -20,7 +20,7 @@ def fetch(
     force: Annotated[bool, typer.Option("--force", help="Fetch sound files again too.")] = False,
 ) -> None:
     """Rebuild missing or changed model files from their pinned sources."""
-    from tokcert.data import bundled
+    from tokcert.storage.bundled import bundled
     from tokcert_tools.fetch import fetch_models
 
     folder = (out or bundled("oracles")) / "models"

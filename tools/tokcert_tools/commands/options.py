@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 
 _A_DAY = 86_400
 
@@ -71,7 +71,7 @@ class AdapterChoice:
 
 
 def choose_adapter(context: typer.Context, name: str | None, python: str | None) -> AdapterChoice:
-    from tokcert.adapters import python_command
+    from tokcert.protocol.launching import python_command
 
     command = context.obj
     if bool(name) == bool(command):

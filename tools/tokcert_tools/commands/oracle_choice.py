@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
 
 
@@ -16,7 +16,7 @@ def choose_oracles(
     if oracles:
         raise InputError("--oracles hold their own models. Give either --oracles or --model.")
 
-    from tokcert_generator.upstream.pin import require_pinned_upstream
+    from tokcert_generator.authorities.authority import require_pinned_upstream
 
     require_pinned_upstream()
 

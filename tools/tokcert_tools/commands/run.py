@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
 from tokcert_tools.commands.oracle_choice import choose_oracles, model_files
@@ -47,12 +47,12 @@ def run(
     from tokcert.judging.plan import Selection
     from tokcert.judging.run import run_checks
     from tokcert.judging.verdicts import exit_code
+    from tokcert.protocol.process import Process
+    from tokcert.protocol.session import Limits
     from tokcert.reports.certificate import report_on
     from tokcert.reports.outputs import files_named_by, refuse_bad_outputs, write_outputs
     from tokcert.reports.terminal import print_report
-    from tokcert.suite import MANIFEST, Suite
-    from tokcert.wire.process import Process
-    from tokcert.wire.session import Limits
+    from tokcert.suite.suite import MANIFEST, Suite
 
     choice = options.choose_adapter(context, adapter, python)
     if update_known_failures and (fail_fast or not known_failures):

@@ -10,11 +10,11 @@ from typing import Annotated
 
 import typer
 
-from tokcert.errors import InputError
-from tokcert.files import decode_text, read_bytes
+from tokcert.console.errors import InputError
+from tokcert.console.progress import progress
 from tokcert.judging.plan import Selection
-from tokcert.progress import progress
-from tokcert.suite import Suite
+from tokcert.storage.files import decode_text, read_bytes
+from tokcert.suite.suite import Suite
 from tokcert_tools.mutation.mutants import Mutant, mutants_of
 from tokcert_tools.mutation.trial import (
     KILLED,

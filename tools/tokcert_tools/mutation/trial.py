@@ -19,14 +19,14 @@ from unittest.mock import patch
 from coverage import Coverage
 
 import tokcert_reference
-from tokcert.errors import InputError
+from tokcert.console.errors import InputError
+from tokcert.console.progress import progress
 from tokcert.judging.plan import Selection, Task, plan
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
-from tokcert.progress import progress
-from tokcert.suite import Suite
-from tokcert.wire.session import Halted, Limits, Session
-from tokcert_generator.faults.in_process import InProcess
+from tokcert.protocol.session import Limits, RunStopped, Session
+from tokcert.suite.suite import Suite
+from tokcert_generator.swapping.in_process import InProcess
 from tokcert_reference import alignment
 from tokcert_tools.mutation.mutants import Mutant
 from tokcert_tools.mutation.reach import Place, Reach
@@ -119,7 +119,7 @@ class Trial:
         session = Session(InProcess, limits)
         runner = Runner(self._suite, session.start(), self._selection, limits)
         runner.stops_at = lambda failure: True
-        with suppress(Halted):
+        with suppress(RunStopped):
             runner.run_task(task, session, results)
         return results
 

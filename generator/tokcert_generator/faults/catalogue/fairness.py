@@ -2,9 +2,9 @@
 
 import operator
 
-from tokcert_generator import intended
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
+from tokcert_generator.swapping import intended
 from tokcert_reference import ranges
 
 

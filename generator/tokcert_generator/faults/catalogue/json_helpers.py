@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tokcert_generator.faults.fault import Step
-from tokcert_generator.steps import swapped
+from tokcert_generator.swapping.steps import swapped
 from tokcert_reference import classes, ranges
 from tokcert_reference.formats.json_values import Node
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_generator.steps import swapped
+from tokcert_generator.swapping.steps import swapped
 from tokcert_reference.sentencepiece import normalizer
 from tokcert_reference.sentencepiece.bpe import Bpe
 from tokcert_reference.sentencepiece.tokenizer import Path, SentencePieceTokenizer

@@ -1,7 +1,7 @@
 """Reading vocab.json and merges.txt."""
 
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_generator.steps import swapped
+from tokcert_generator.swapping.steps import swapped
 from tokcert_reference.formats import vocab_merges
 from tokcert_reference.models.bpe import Bpe
 

@@ -1,0 +1,1 @@
+"""What every command shares: its errors, exit codes and progress."""

@@ -1,0 +1,171 @@
+"""One adapter process: lines in, lines out, and nothing left running."""
+
+import contextlib
+import json
+import math
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import IO, Protocol
+
+from tokcert.protocol.replies import AdapterError, Message, read_line
+
+MAX_OUTPUT_BYTES = 32 * 2**20
+"""On stdout, for one request. The largest right reply is under a fifth of it."""
+_LOG_LINES = 40
+_LOG_LINE_BYTES = 1000
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 1.0
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Connection(Protocol):
+    log: deque[str]
+
+    def send(self, request: Message, timeout: float) -> None:
+        """Whatever goes wrong here is raised by `receive`."""
+
+    def receive(self, timeout: float) -> Message:
+        """The reply to the last request. After an AdapterError, the connection is useless."""
+
+    def close(self, *, politely: bool = False) -> None: ...
+
+
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        try:
+            # In a group of its own, so that its children can be stopped, and Ctrl-C is ours alone.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise AdapterError(
+                "crash", f"{command[0]} cannot be started: {error.strerror}"
+            ) from None
+        self.log: deque[str] = deque(maxlen=_LOG_LINES)
+        self._events: queue.SimpleQueue[Message | AdapterError | None] = queue.SimpleQueue()
+        self._request_id = self._output_bytes = 0
+        self._is_waiting = self._is_closed = False
+        self._write_limit: tuple[float, float] | None = None
+        threading.Thread(target=self._watch_writes, daemon=True).start()
+        self._readers = [
+            self._start(self._read_stdout, self._process.stdout),
+            self._start(self._read_stderr, self._process.stderr),
+        ]
+
+    def send(self, request: Message, timeout: float) -> None:
+        self._request_id += 1
+        self._output_bytes, self._is_waiting = 0, True
+        line = _encode({"id": self._request_id, **request}).encode("ascii") + b"\n"
+        self._write_limit = time.monotonic(), timeout
+        assert self._process.stdin
+        with contextlib.suppress(OSError, ValueError):
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+        self._write_limit = None
+
+    def receive(self, timeout: float) -> Message:
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                event = self._events.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                if self._process.poll() is not None:
+                    # A child that it left behind would keep stdout open.
+                    self._kill()
+                if time.monotonic() > deadline:
+                    raise _timed_out(timeout) from None
+                continue
+            if isinstance(event, dict):
+                return event
+            raise event or self._crash()
+
+    def close(self, *, politely: bool = False) -> None:
+        assert self._process.stdin
+        if not politely:
+            self._kill()
+        with contextlib.suppress(OSError, ValueError):
+            self._process.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        self._kill()
+        self._process.wait()
+        self._is_closed = True
+        for reader in self._readers:
+            reader.join(_GRACE_SECONDS)
+
+    def _crash(self) -> AdapterError:
+        self.close(politely=True)
+        code = self._process.returncode
+        ending = f"exit code {code}" if code >= 0 else signal.strsignal(-code)
+        last_words = [line for line in self.log if not line.startswith((" ", "\t", "note:"))][-1:]
+        return AdapterError("crash", ": ".join([f"the adapter ended ({ending})", *last_words]))
+
+    def _watch_writes(self) -> None:
+        """A write blocks for ever when the adapter has stopped reading."""
+        while not self._is_closed:
+            time.sleep(_POLL_SECONDS)
+            started, timeout = self._write_limit or (math.inf, 0)
+            if time.monotonic() - started > timeout:
+                self._abandon(_timed_out(timeout))
+                return
+
+    def _abandon(self, error: AdapterError) -> None:
+        self._events.put(error)
+        self._kill()
+
+    def _kill(self) -> None:
+        if self._is_closed:
+            return
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                subprocess.run(tree, capture_output=True, check=False)
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    @staticmethod
+    def _start(read: Callable[[IO[bytes]], None], stream: IO[bytes] | None) -> threading.Thread:
+        thread = threading.Thread(target=read, args=[stream], daemon=True)
+        thread.start()
+        return thread
+
+    def _read_stdout(self, stream: IO[bytes]) -> None:
+        with stream:
+            while line := stream.readline(MAX_OUTPUT_BYTES + 1):
+                self._output_bytes += len(line)
+                if self._output_bytes > MAX_OUTPUT_BYTES:
+                    limit = f"over {MAX_OUTPUT_BYTES >> 20} MB of output for one request"
+                    self._abandon(AdapterError("malformed", limit))
+                    break
+                event = read_line(line, self._request_id) if self._is_waiting else None
+                if event is None:
+                    self._keep(line)
+                else:
+                    self._is_waiting = False
+                    self._events.put(event)
+        self._events.put(None)
+
+    def _read_stderr(self, stream: IO[bytes]) -> None:
+        with stream:
+            while line := stream.readline(2**16):
+                self._keep(line)
+
+    def _keep(self, line: bytes) -> None:
+        if text := line[:_LOG_LINE_BYTES].decode("utf-8", "replace").rstrip():
+            self.log.append(text)
+
+
+def _timed_out(timeout: float) -> AdapterError:
+    return AdapterError("timeout", f"no reply within {timeout:g} s")

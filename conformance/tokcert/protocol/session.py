@@ -1,0 +1,196 @@
+"""Getting answers out of an adapter that may crash, hang or talk nonsense."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from tokcert.adapter import PROTOCOL
+from tokcert.protocol.process import Connection
+from tokcert.protocol.replies import (
+    AdapterError,
+    Implementation,
+    Message,
+    answer_keys,
+    input_key,
+    raise_refusal,
+    read_answers,
+    read_hello,
+)
+
+MAX_RESTARTS = 200
+MAX_HANGS = 5
+# Within one case on one model. Past either, its other inputs are not run, and the run goes on.
+MAX_CASE_RESTARTS = 20
+MAX_CASE_ERRORS = 10_000
+_SHRINK = 8
+
+
+class RunStopped(Exception):
+    """The run is over: the user stopped it, or the adapter used up its restarts."""
+
+
+@dataclass
+class Limits:
+    """Shared by the sessions of one run."""
+
+    timeout: float = 30
+    load_timeout: float = 120
+    restarts: int = 0
+    hangs: int = 0
+    halt: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def is_used_up(self) -> bool:
+        return self.restarts > MAX_RESTARTS or self.hangs >= MAX_HANGS
+
+
+@dataclass
+class Answers:
+    columns: dict[str, list[Any]]
+    """None where `errors` has the position. Shorter than the batch if the rest was not run."""
+    errors: dict[int, AdapterError] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def extend(self, more: "Answers") -> None:
+        self.errors |= {len(self) + at: error for at, error in more.errors.items()}
+        for key, column in self.columns.items():
+            column += more.columns[key]
+
+
+class Session:
+    """One adapter at a time, started again whenever it is lost."""
+
+    def __init__(self, connect: Callable[[], Connection], limits: Limits) -> None:
+        self._connect = connect
+        self._limits = limits
+        self._connection: Connection | None = None
+        self._loaded: Message | None = None
+        self._batch_limit = 2**31
+        self._case_restarts = self._case_errors = 0
+        self.log: list[str] = []
+
+    def start(self) -> Implementation:
+        self._connection = self._connect()
+        self._halt_if_asked()
+        hello = {"op": "hello", "protocol": PROTOCOL}
+        return read_hello(self._exchange(hello, self._limits.load_timeout))
+
+    def load(self, request: Message) -> None:
+        if request != self._loaded:
+            self._loaded = None
+            self._revive()
+            self._exchange(request, self._limits.load_timeout)
+            self._loaded = request
+
+    def ask(self, request: Message) -> dict[str, list[Any]]:
+        """One try at one request."""
+        self._revive()
+        return read_answers(request, self._exchange(request, self._limits.timeout))
+
+    def begin_case(self) -> None:
+        self._case_restarts = self._case_errors = 0
+
+    def submit(self, request: Message) -> None:
+        """Start on a batch. The caller can work until it calls `collect` with the same one."""
+        if self._has_patience():
+            self._revive().send(_part(request, 0, self._batch_limit), self._limits.timeout)
+
+    def collect(self, request: Message) -> Answers:
+        """Each input's answer, or the error that this very input causes."""
+        answers = _no_answers(request)
+        while len(answers) < len(request[input_key(request)]) and self._has_patience():
+            part = _part(request, len(answers), self._batch_limit)
+            if len(answers):
+                self.submit(part)
+            try:
+                answers.extend(Answers(read_answers(part, self._receive(self._limits.timeout))))
+            except AdapterError as error:
+                answers.extend(self._blame(part, error))
+        return answers
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close(politely=not self._limits.halt.is_set())
+            self.log = list(connection.log) or self.log
+
+    def _blame(self, request: Message, batch_error: AdapterError) -> Answers:
+        """One input at a time: unlike halving, that costs one restart for each culprit."""
+        size = len(request[input_key(request)])
+        if size == 1:
+            return self._blamed(request, batch_error)
+        answers = _no_answers(request)
+        while len(answers) < size and self._has_patience():
+            single = _part(request, len(answers), 1)
+            self._revive()
+            try:
+                answers.extend(Answers(self.ask(single)))
+            except AdapterError as error:
+                answers.extend(self._blamed(single, error))
+        if len(answers) == size and not answers.errors:
+            self._batch_limit = max(1, size // _SHRINK)
+            if batch_error.kind != "timeout":
+                why = f"in a batch, though each input is answered alone: {batch_error.message}"
+                answers.errors[0] = AdapterError(batch_error.kind, why)
+        return answers
+
+    def _blamed(self, request: Message, error: AdapterError) -> Answers:
+        self._case_errors += 1
+        self._limits.hangs += error.kind == "timeout"
+        return Answers({key: [None] for key in answer_keys(request)}, {0: error})
+
+    def _has_patience(self) -> bool:
+        if self._limits.is_used_up:
+            return False
+        return self._case_restarts < MAX_CASE_RESTARTS and self._case_errors < MAX_CASE_ERRORS
+
+    def _halt_if_asked(self) -> None:
+        if self._limits.halt.is_set():
+            raise RunStopped
+
+    def _revive(self) -> Connection:
+        self._halt_if_asked()
+        if self._connection is None:
+            try:
+                self.start()
+                if self._loaded:
+                    self._exchange(self._loaded, self._limits.load_timeout)
+            except AdapterError as error:
+                raise RunStopped(f"The adapter did not start again ({error}).") from None
+        assert self._connection
+        return self._connection
+
+    def _exchange(self, request: Message, timeout: float) -> Message:
+        if connection := self._connection:
+            connection.send(request, timeout)
+        return self._receive(timeout)
+
+    def _receive(self, timeout: float) -> Message:
+        connection = self._connection
+        if connection is None:
+            raise RunStopped
+        try:
+            reply = connection.receive(timeout)
+        except AdapterError:
+            self._connection = None
+            connection.close()
+            self.log = list(connection.log) or self.log
+            # A process that we stopped ourselves is not the input's fault.
+            self._halt_if_asked()
+            self._limits.restarts += 1
+            self._case_restarts += 1
+            raise
+        raise_refusal(reply)
+        return reply
+
+
+def _no_answers(request: Message) -> Answers:
+    return Answers({key: [] for key in answer_keys(request)})
+
+
+def _part(request: Message, start: int, size: int) -> Message:
+    columns = request.keys() & {input_key(request), "pairs"}
+    return request | {key: request[key][start : start + size] for key in columns}

@@ -1,0 +1,199 @@
+"""The plugin's work: one run of the chosen cases, then one outcome for each."""
+
+import inspect
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tokcert.console.errors import AdapterDidNotStart, InputError
+from tokcert.diagnosis.diagnose import diagnose
+from tokcert.judging.plan import Selection, plan
+from tokcert.judging.run import Run, run_checks
+from tokcert.judging.verdicts import summarize
+from tokcert.known.entries import read_known_failures
+from tokcert.known.pins import scope_of
+from tokcert.known.settle import idle_entries, settle
+from tokcert.protocol.launching import python_command
+from tokcert.protocol.process import Process
+from tokcert.protocol.session import Limits
+from tokcert.reports import wording
+from tokcert.reports.findings import describe
+from tokcert.suite.suite import Suite
+
+_THE_FILE = "known-failures"
+"""The id of the test for entries that belong to no case."""
+
+AnyPath = str | os.PathLike[str]
+
+
+class KnownFailure(Exception):
+    """The case failed exactly as its pins say. Any other failure is not an xfail."""
+
+
+@dataclass(frozen=True)
+class _Chosen(Selection):
+    cases: frozenset[str] = frozenset()
+
+    def has_case(self, case: str) -> bool:
+        return case in self.cases
+
+
+@dataclass
+class _Outcomes:
+    counts: dict[str, Counter[str]] = field(default_factory=dict)
+    complaints: dict[str, list[str]] = field(default_factory=dict)
+    stopped_because: str | None = None
+
+
+class Trial:
+    """The marker's arguments are this class's."""
+
+    def __init__(
+        self,
+        adapter: str | Sequence[AnyPath],
+        *,
+        profiles: str | Sequence[str] = (),
+        level: str = "core",
+        sweep: str = "edges",
+        known_failures: AnyPath | None = None,
+        oracles: AnyPath | None = None,
+        python: AnyPath | None = None,
+        jobs: int = 1,
+        timeout: float = Limits.timeout,
+        load_timeout: float = Limits.load_timeout,
+    ) -> None:
+        if level not in ("core", "exact") or sweep not in ("edges", "full", "none"):
+            raise InputError("level is core or exact, and sweep is edges, full or none.")
+        if not (type(jobs) is int and min(jobs, timeout, load_timeout) > 0):
+            raise InputError("jobs is a whole number, and it and the timeouts are above 0.")
+        if isinstance(adapter, str):
+            self._command = python_command(adapter, os.fspath(python) if python else None)
+        elif isinstance(adapter, Sequence) and adapter and not python:
+            self._command = [os.fspath(word) for word in adapter]
+        else:
+            raise InputError('Give "module:Class", or a command as a list and no `python`.')
+        self._suite = Suite(Path(oracles).absolute() if oracles else None)
+        self._profiles = [profiles] if isinstance(profiles, str) else profiles
+        self._level, self._sweep, self._jobs = level, sweep, jobs
+        self._limits = Limits(timeout, load_timeout)
+        self._folder = Path.cwd()
+        self._known = None
+        if known_failures:
+            self._known = read_known_failures(Path(known_failures), self._suite, level)
+        self._outcomes: _Outcomes | None = None
+        self._reasons = self._plan()
+        self.chosen: set[str] = set()
+        """The cases that pytest is going to ask about."""
+
+    def _plan(self) -> dict[str, str]:
+        """Each case, with the reason for its known failures if it has any."""
+        tasks = plan(self._suite, Selection(self._level, self._sweep, self._profiles))
+        scopes = {scope_of(batch, self._suite) for task in tasks for batch in task.batches}
+        reasons = dict.fromkeys(sorted({scope.case for scope in scopes}), "")
+        for entry in self._known.entries if self._known else ():
+            reasons |= {scope.case: entry.reason for scope in scopes.intersection(entry.pins)}
+        return reasons
+
+    def parameters(self) -> list[Any]:
+        parameters = []
+        for case, reason in (self._reasons | ({_THE_FILE: ""} if self._known else {})).items():
+            xfail = pytest.mark.xfail(
+                reason=wording.visible(reason), strict=True, raises=KnownFailure
+            )
+            parameters.append(pytest.param(Case(self, case), id=case, marks=[xfail] * bool(reason)))
+        return parameters
+
+    def idle_entries(self) -> list[str]:
+        return idle_entries(self._known, self._suite) if self._known else []
+
+    def outcomes(self) -> _Outcomes:
+        if self._outcomes is None:
+            try:
+                self._outcomes = self._run()
+            except (InputError, AdapterDidNotStart) as error:
+                self._outcomes = _Outcomes(stopped_because=str(error))
+        return self._outcomes
+
+    def _run(self) -> _Outcomes:
+        cases = frozenset(self.chosen - {_THE_FILE})
+        selection = _Chosen(self._level, self._sweep, self._profiles, cases=cases)
+        with pytest.MonkeyPatch.context() as patch:
+            # A fixture may have moved elsewhere since the command was named.
+            patch.chdir(self._folder)
+            connect = partial(Process, self._command)
+            run = run_checks(connect, self._suite, selection, limits=self._limits, jobs=self._jobs)
+        if run.interrupted:
+            raise KeyboardInterrupt
+        problems = settle(run, self._known) if self._known else {}
+        complaints = _complaints(run)
+        for case, lines in problems.items():
+            complaints[case] = [*lines, *complaints.get(case, ())]
+        counts = run.counts_by(lambda slot: slot.case)
+        is_idle = not any(one["passed"] + one["failed"] + one["known"] for one in counts.values())
+        if is_idle and cases == self._reasons.keys():
+            return _Outcomes(stopped_because="The adapter supports no model at all.")
+        return _Outcomes(counts, complaints, run.stopped_because)
+
+
+def _complaints(run: Run) -> dict[str, list[str]]:
+    """For each case, one of its own failures for each cause."""
+    examples = {
+        (failure.series.case, at): (failure, cause)
+        for at, cause in enumerate(diagnose(run.results, run.suite))
+        for failure in reversed(cause.failures)
+    }
+    complaints: dict[str, list[str]] = {}
+    # By model, since the suite keeps one vocabulary at a time.
+    for failure, cause in sorted(examples.values(), key=lambda pair: pair[0].series.model):
+        rows = [*wording.example_rows(describe(failure, run.suite)), ("why", cause.explanation)]
+        if cause.rule in run.suite.rules:
+            rows.insert(0, ("rule", f"{cause.rule}: {run.suite.rules[cause.rule]['text']}"))
+        lines = complaints.setdefault(failure.series.case, [])
+        lines += ["", *(f"{label:<10}{value}" for label, value in rows)]
+    return complaints
+
+
+@dataclass(frozen=True)
+class Case:
+    trial: Trial = field(repr=False)
+    id: str
+
+    def check(self) -> None:
+        """Passes, fails, xfails, or skips a case that the adapter does not support."""
+        __tracebackhide__ = True
+        if self.id == _THE_FILE:
+            return _fail_if_any(self.trial.idle_entries())
+        outcomes = self.trial.outcomes()
+        counts = summarize(outcomes.counts.get(self.id, Counter()))
+        if complaints := outcomes.complaints.get(self.id):
+            _fail_if_any([f"{wording.tally(counts)}.", *complaints])
+        if outcomes.stopped_because and (counts["not_run"] or not outcomes.counts):
+            _fail_if_any(outcomes.stopped_because.split("\n"))
+        if counts["known"]:
+            raise KnownFailure(wording.tally(counts))
+        if not counts["passed"]:
+            pytest.skip("the adapter does not support this case's models or features")
+
+
+def _fail_if_any(lines: list[str]) -> None:
+    if lines:
+        pytest.fail("\n".join(map(wording.visible, lines)), pytrace=False)
+
+
+def parameters(marker: pytest.Mark) -> list[Any]:
+    try:
+        try:
+            inspect.signature(Trial).bind(*marker.args, **marker.kwargs)
+        except TypeError as error:
+            names = ", ".join(inspect.signature(Trial).parameters)
+            raise InputError(f"{error}. It takes {names}.") from None
+        return Trial(*marker.args, **marker.kwargs).parameters()
+    except InputError as error:
+        message = wording.visible(f"pytest.mark.tokcert: {error}")
+    pytest.fail(message, pytrace=False)

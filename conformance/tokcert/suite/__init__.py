@@ -1,0 +1,1 @@
+"""A folder of oracles: its manifest, models, recorded answers and sweeps."""

@@ -1,0 +1,153 @@
+"""A folder of oracles. Each file is read when it is needed, and checked against its digest."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tokcert.console.errors import InputError
+from tokcert.formats.vocabulary import Vocabulary, read_vocabulary
+from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import digest_of, dump, sha256
+from tokcert.storage.files import (
+    decode_text,
+    inside,
+    parse_json,
+    read_any_bytes,
+    read_bytes,
+    read_json,
+    refuse_failed_download,
+    write_atomically,
+)
+from tokcert.storage.schemas import refuse_newer, validate
+from tokcert.suite.characters import Characters
+from tokcert.suite.groups import Group
+from tokcert.suite.model import Model
+from tokcert.suite.sweeps import Runs
+
+MANIFEST, UNICODE, FAULTS = "manifest.json", "unicode.json", "faults.json"
+_RESTORE = "Restore the file, or write the oracles again with `tokcert generate`."
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class SweepAnswers:
+    expected: Runs
+    core: list[tuple[str, Runs]]
+    """What `core` accepts too, each with its reason."""
+
+
+class Suite:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or bundled("oracles")
+        path = self.folder / MANIFEST
+        if not path.exists():
+            raise InputError(
+                f"{self.folder}: has no {MANIFEST}. Give a folder that `tokcert generate` or "
+                "`tokcert export` wrote."
+            )
+        self.manifest = read_json(path)
+        if folder:
+            validate(self.manifest, "manifest", path)
+        self.cases: dict[str, Any] = self.manifest["cases"]
+        self.rules: dict[str, Any] = self.manifest["rules"]
+        self.models = {key: Model(**entry) for key, entry in self.manifest["models"].items()}
+        self._check_references(path)
+        self._groups: dict[str, list[Group]] = {}
+        self._model_folders: dict[str, Path] = {}
+        self._vocabulary: tuple[Model, Vocabulary] | None = None
+
+    @property
+    def digest(self) -> str:
+        """The manifest holds every other file's digest, so its own stands for the suite."""
+        return digest_of(self.manifest)
+
+    def groups(self, model: Model) -> list[Group]:
+        if model.oracle not in self._groups:
+            self._groups[model.oracle] = self.read(
+                model.oracle, "oracle", lambda oracle: list(map(Group.from_json, oracle["groups"]))
+            )
+        return [group for group in self._groups[model.oracle] if group.model == model.key]
+
+    def sweep_answers(self, group: Group) -> SweepAnswers:
+        def parse(sweep: Any) -> SweepAnswers:
+            core = [(layer["name"], Runs(layer["runs"])) for layer in sweep["core"]]
+            return SweepAnswers(Runs(sweep["runs"]), core)
+
+        return self.read(group.answers, "sweep", parse)
+
+    @cached_property
+    def characters(self) -> Characters:
+        return self.read(UNICODE, "unicode", lambda data: Characters(data["runs"], data["edges"]))
+
+    def vocabulary(self, model: Model) -> Vocabulary:
+        """Only the last one is kept: XLM-R's takes 25 MB."""
+        kept = self._vocabulary
+        if kept is None or kept[0] != model:
+            self._vocabulary = None
+            kept = self._vocabulary = model, read_vocabulary(model, self.model_folder(model))
+        return kept[1]
+
+    def model_folder(self, model: Model) -> Path:
+        """The folder in which the model's files are exactly those that upstream read."""
+        if model.key not in self._model_folders:
+            contents = {path: read_any_bytes(inside(self.folder, path)) for path in model.files}
+            intact = all(self._matches(path, content) for path, content in contents.items())
+            folder = self.folder if intact else self._with_line_ends_restored(contents.items())
+            self._model_folders[model.key] = folder
+        return self._model_folders[model.key]
+
+    def read(self, name: str, schema: str, parse: Callable[[Any], Parsed]) -> Parsed:
+        path = inside(self.folder, name)
+        content = read_bytes(path)
+        document = parse_json(decode_text(content, path), path)
+        refuse_newer(document, path)
+        # An editor or a checkout may have respelled the file without changing what it says.
+        if not (self._matches(name, content) or self._matches(name, dump(document))):
+            raise InputError(f"{path}: differs from its digest in {MANIFEST}. {_RESTORE}")
+        try:
+            return parse(document)
+        except (LookupError, TypeError, ValueError):
+            # The schema is slow, so it is only asked to explain.
+            validate(document, schema, path)
+            raise InputError(f"{path}: lacks a part that its format needs. {_RESTORE}") from None
+
+    def require_listed(self, profiles: set[str]) -> None:
+        """A profile that the manifest does not list could get no verdict."""
+        if unlisted := profiles - {*self.manifest["profiles"]}:
+            raise InputError(
+                f"{self.folder / MANIFEST}: does not list the profile {min(unlisted)!r}. {_RESTORE}"
+            )
+
+    def _matches(self, name: str, content: str | bytes) -> bool:
+        return bool(self.manifest["files"].get(name) == sha256(content))
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="tokcert-")
+
+    def _with_line_ends_restored(self, contents: Iterable[tuple[str, bytes]]) -> Path:
+        """Undoes a CRLF checkout, in a copy."""
+        folder = Path(self._scratch.name)
+        for name, content in contents:
+            restored = content if self._matches(name, content) else content.replace(b"\r\n", b"\n")
+            if not self._matches(name, restored):
+                refuse_failed_download(content, self.folder / name)
+                raise InputError(
+                    f"{self.folder / name}: is not the model that the oracles were made from "
+                    f"(its SHA-256 differs). Restore it, or run `tokcert models fetch`."
+                )
+            write_atomically(inside(folder, name), restored)
+        return folder
+
+    def _check_references(self, path: Path) -> None:
+        models = {key for case in self.cases.values() for key in case["models"]}
+        models |= {model.defect_of for model in self.models.values() if model.defect_of}
+        rules = {rule for case in self.cases.values() for rule in case["rules"]}
+        described = {key for key, model in self.models.items() if key == model.key}
+        models |= self.models.keys()
+        if missing := (models - described) | (rules - self.rules.keys()):
+            raise InputError(f"{path}: names {min(missing)} without describing it. {_RESTORE}")

@@ -1,0 +1,40 @@
+"""A Python adapter in this process, with one model loaded."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tokcert.protocol import host
+from tokcert.protocol.launching import registered_adapters
+from tokcert.suite.model import Model
+from tokcert_generator.authorities.authority import authority
+
+
+class Refusal(Exception):
+    """The adapter answered `error` or `unsupported`."""
+
+
+class LoadedModel:
+    def __init__(self, adapter: str, model: Model, folder: Path) -> None:
+        self.model = model
+        self._adapter = host.create(registered_adapters()[adapter])
+        self.features: list[str] = self.ask("hello")["features"]
+        self.ask(**model.load_request(folder))
+
+    def ask(self, op: str, **keys: Any) -> dict[str, Any]:
+        reply = host.answer(self._adapter, {"op": op, **keys})
+        if "error" in reply or "unsupported" in reply:
+            raise Refusal(reply.get("error") or reply["unsupported"])
+        return reply
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        ids: list[list[int]] = self.ask("encode", texts=texts, add_special_tokens=False)["ids"]
+        return ids
+
+    def decode(self, ids: Sequence[Sequence[int]], *, skip_special: bool = False) -> list[str]:
+        texts: list[str] = self.ask("decode", ids=ids, skip_special_tokens=skip_special)["texts"]
+        return texts
+
+
+def load_upstream(model: Model, folder: Path) -> LoadedModel:
+    return LoadedModel(authority(model.format), model, folder)

@@ -1,0 +1,83 @@
+"""The oracle files and the manifest, as documents."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from importlib import metadata
+from typing import Any
+
+from tokcert.console.errors import InputError
+from tokcert.judging.plan import profile_of
+from tokcert.storage.canonical import digest_of, stamp
+from tokcert.suite.groups import Group
+from tokcert.suite.model import family_of
+from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE
+from tokcert_generator.authorities.authority import LIBRARIES, authority, pinned_version
+from tokcert_generator.recording.plan import Plan
+from tokcert_generator.spec.cases import Case
+
+
+def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -> dict[str, Any]:
+    by_file = defaultdict(list)
+    for group in groups:
+        by_file[plan.models[group.model].oracle].append(group)
+    for name in by_file.keys() & {MANIFEST, UNICODE, FAULTS}:
+        raise InputError(f"An oracle cannot be named {name}. Give its models another `oracle`.")
+    cases = {case.id: _case_digest(case) for case in _cases(plan)}
+    documents = {}
+    for name, members in by_file.items():
+        models = [plan.models[key] for key in dict.fromkeys(group.model for group in members)]
+        libraries = sorted({authority(model.format) for model in models})
+        documents[name] = stamp("oracle") | {
+            "upstream": {library: pinned_version(library) for library in libraries},
+            "cases_sha256": digest_of([cases[case] for case in sorted({g.case for g in members})]),
+            "models_sha256": {path: digests[path] for model in models for path in model.files},
+            "groups": [group.to_json() for group in members],
+        }
+    return documents
+
+
+def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) -> dict[str, Any]:
+    models_by_case: dict[str, dict[str, None]] = defaultdict(dict)
+    profiles: dict[str, None] = {}
+    for group in groups:
+        models_by_case[group.case][group.model] = None
+        for record in group.inputs or [{}]:
+            profiles[profile_of(plan.models[group.model], record)] = None
+    families = list(dict.fromkeys(map(family_of, profiles)))
+    cases = [case for case in _cases(plan) if case.id in models_by_case]
+    twins = {plan.models[group.model].defect_of for group in groups}
+    used = twins | {group.model for group in groups}
+    return stamp("manifest") | {
+        "version": metadata.version("tokcert"),
+        "upstream": {library: pinned_version(library) for library in LIBRARIES},
+        "partial": plan.is_partial,
+        "notes": plan.notes,
+        "profiles": sorted(profiles, key=lambda name: (families.index(family_of(name)), name)),
+        "rules": {
+            rule.id: {"text": rule.text} | ({"replaces": rule.replaces} if rule.replaces else {})
+            for adr in plan.adrs
+            for rule in adr.rules
+        },
+        "cases": {
+            case.id: {
+                "rules": case.rules,
+                "level": case.level,
+                "broad": case.broad,
+                "models": list(models_by_case[case.id]),
+            }
+            for case in cases
+        },
+        "models": {key: model.to_json() for key, model in plan.models.items() if key in used},
+        "files": dict(sorted(digests.items())),
+        **({"edges_only": True} if plan.edges_only else {}),
+    }
+
+
+def _cases(plan: Plan) -> list[Case]:
+    by_id = {case.id: case for cases in plan.cases.values() for case in cases}
+    return [by_id[case] for case in sorted(by_id)]
+
+
+def _case_digest(case: Case) -> str:
+    """Of what the case says, wherever and however its file is saved."""
+    return digest_of(asdict(case) | {"path": None})

@@ -1,0 +1,1 @@
+"""Reading a spec: its ADRs, cases, claims and model declarations."""

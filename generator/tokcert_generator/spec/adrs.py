@@ -1,0 +1,155 @@
+"""Reading ADRs, and telling which of their rules stand."""
+
+import datetime
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tokcert.console.errors import InputError
+from tokcert.storage.bundled import bundled
+from tokcert.storage.files import parse_toml, read_text
+from tokcert.storage.schemas import suggestion, validate
+
+_FRONT_MATTER = re.compile(r"(\s*)\+\+\+[ \t]*(\n.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    text: str
+    replaces: tuple[str, ...] = ()
+    variants: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Adr:
+    id: str
+    title: str
+    status: str
+    date: datetime.date
+    source: str | None
+    amends: tuple[str, ...]
+    supersedes: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    body: str
+    path: Path
+
+
+def read_adrs(folder: Path) -> list[Adr]:
+    """The ADRs of an `adr` folder, in the order of their numbers."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if is_adr_name(path.name))
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the path.") from None
+    adrs: dict[str, Adr] = {}
+    for path in paths:
+        adr = parse_adr(read_text(path), path)
+        if adr.id in adrs:
+            raise InputError(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. Renumber one.")
+        adrs[adr.id] = adr
+    return list(adrs.values())
+
+
+def with_bundled(adrs: Sequence[Adr], folder: Path) -> list[Adr]:
+    """A team's ADRs, after the bundled ones that they may cite. Numbers may be in both."""
+    shipped = bundled("spec") / "adr"
+    if folder.resolve() == shipped.resolve():
+        return list(adrs)
+    own = {rule.id for adr in adrs for rule in adr.rules}
+    # Where the team keeps a copy of an ADR, its copy counts.
+    others = [adr for adr in read_adrs(shipped) if own.isdisjoint(rule.id for rule in adr.rules)]
+    return [*others, *adrs]
+
+
+def is_adr_name(name: str) -> bool:
+    """Every Markdown file of the folder is an ADR, except a README and hidden files."""
+    name = name.lower()
+    return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
+
+
+def replacements(adrs: Sequence[Adr]) -> dict[str, list[str]]:
+    """For each replaced rule, the rules that name it in `replaces`."""
+    replaced_by: dict[str, list[str]] = {}
+    for adr in adrs:
+        for rule in adr.rules:
+            for old in rule.replaces:
+                replaced_by.setdefault(old, []).append(rule.id)
+    return replaced_by
+
+
+def standing_rules(adrs: Sequence[Adr]) -> dict[str, Rule]:
+    replaced = replacements(adrs)
+    return {rule.id: rule for adr in adrs for rule in adr.rules if rule.id not in replaced}
+
+
+def citation_problem(rule_id: str, adrs: Sequence[Adr]) -> str | None:
+    """What is wrong with citing this rule, worded to follow the name of whatever cites it."""
+    standing = standing_rules(adrs)
+    if rule_id in standing:
+        return None
+    replaced_by = replacements(adrs)
+    if rule_id not in replaced_by:
+        way_out = suggestion(rule_id, standing) or " Cite a [[rule]] of an ADR."
+        return f"cites {rule_id}, which no ADR declares.{way_out}"
+    heirs = list(replaced_by[rule_id])
+    for heir in heirs:  # The list grows as the chain is followed.
+        heirs.extend(later for later in replaced_by.get(heir, []) if later not in heirs)
+    numbers = " and ".join(sorted({number_of(heir) for heir in replaced_by[rule_id]}))
+    current = " or ".join(heir for heir in heirs if heir in standing) or "a rule that stands"
+    return f"cites {rule_id}, which {numbers} replaced. Cite {current}."
+
+
+def number_of(rule_id: str) -> str:
+    """The number of the ADR that declares a rule."""
+    return rule_id.partition(".")[0]
+
+
+def parse_adr(text: str, path: Path) -> Adr:
+    front, body = _split_front_matter(text, path)
+    if isinstance(front.get("date"), datetime.date):
+        front["date"] = front["date"].isoformat()
+    validate(front, "adr", path)
+    number = front["id"]
+    if path.stem != number and not path.stem.startswith(f"{number}-"):
+        raise InputError(f"{path}: has the id {number}. Name the file {number}-some-slug.md.")
+    try:
+        date = datetime.date.fromisoformat(front["date"])
+    except ValueError:
+        raise InputError(f"{path}: date: there is no day {front['date']!r}. Correct it.") from None
+    return Adr(
+        id=number,
+        title=front["title"],
+        status=front["status"],
+        date=date,
+        source=front.get("source"),
+        amends=tuple(front.get("amends", ())),
+        supersedes=tuple(front.get("supersedes", ())),
+        rules=_read_rules(front.get("rule", []), number, path),
+        body=body,
+        path=path,
+    )
+
+
+def _split_front_matter(text: str, place: Path) -> tuple[dict[str, Any], str]:
+    """An ADR's TOML, not yet validated, and its Markdown."""
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        raise InputError(f"{place}: has no front matter. Start it with TOML between two +++ lines.")
+    # The leading line ends stay, so that a TOML error gives the file's own line number.
+    return parse_toml(found[1] + found[2], place), text[found.end() :].strip()
+
+
+def _read_rules(tables: list[dict[str, Any]], number: str, path: Path) -> tuple[Rule, ...]:
+    rules: dict[str, Rule] = {}
+    for table in tables:
+        rule_id = table["id"]
+        if number_of(rule_id) != number:
+            raise InputError(f"{path}: rule {rule_id} is in ADR {number}. Start its id with that.")
+        if rule_id in rules:
+            raise InputError(f"{path}: declares rule {rule_id} twice. Rename one.")
+        rules[rule_id] = Rule(
+            rule_id, table["text"], tuple(table.get("replaces", ())), table.get("variants", {})
+        )
+    return tuple(rules.values())

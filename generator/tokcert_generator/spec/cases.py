@@ -1,0 +1,97 @@
+"""Reading `cases/*.toml`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from tokcert.console.errors import InputError
+from tokcert.storage.canonical import has_lone_surrogate, restore_text
+from tokcert.storage.files import read_toml
+from tokcert.storage.schemas import validate
+
+MAX_TEXT_LENGTH = 10_000_000
+
+
+@dataclass(frozen=True)
+class Input:
+    text: str = ""
+    pair: str | None = None
+    pieces: list[str] | None = None
+    claim: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    path: Path
+    rules: Sequence[str]
+    profiles: Sequence[str] = ()
+    models: Sequence[str] = ()
+    inputs: Sequence[Input] = ()
+    derive: dict[str, Any] | None = None
+    sweep: Sequence[str] = ()
+    op: str = "encode"
+    add_special_tokens: bool = False
+    skip_special_tokens: bool = False
+    want: Sequence[str] = ()
+    claim: dict[str, Any] = field(default_factory=dict)
+    level: str = "core"
+    broad: bool = False
+    source: str = "upstream"
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f'{self.path}: case "{self.id.partition("/")[2]}" {problem}')
+
+
+def read_cases(spec: Path, select: Sequence[str] = ()) -> list[Case]:
+    """The spec's cases, or those whose id matches a `file/slug` glob in `select`."""
+    cases: dict[str, Case] = {}
+    for path in sorted((spec / "cases").glob("*.toml")):
+        if select and not any(fnmatchcase(path.stem, glob.split("/")[0]) for glob in select):
+            continue
+        document = read_toml(path)
+        validate(document, "cases", path)
+        for table in document["case"]:
+            case = _case(table, path)
+            if case.id in cases:
+                raise case.error("appears twice. Give each case its own id.")
+            cases[case.id] = case
+    return [
+        case
+        for case in cases.values()
+        if not select or any(fnmatchcase(case.id, glob) for glob in select)
+    ]
+
+
+def _case(table: dict[str, Any], path: Path) -> Case:
+    keys = {key: value for key, value in table.items() if key not in ("id", "texts")}
+    inputs = [_input(entry, table.get("claim", {}), path) for entry in table.get("texts", [])]
+    case = Case(id=f"{path.stem}/{table['id']}", path=path, inputs=inputs, **keys)
+    if not (case.profiles or case.models):
+        raise case.error("runs nowhere. Give it `models` or `profiles`.")
+    if not (inputs or case.derive or case.sweep or case.claim.get("refused")):
+        raise case.error("has no inputs. Give it `texts`, `derive` or `sweep`.")
+    if case.sweep and (case.op != "encode" or case.add_special_tokens or case.want):
+        raise case.error("is a sweep, which checks plain ids. Put the rest in another case.")
+    for one in inputs:
+        is_decided = case.source == "decision" and "same_as" in one.claim
+        if has_lone_surrogate(one.text) and not is_decided:
+            raise case.error('has a lone surrogate. Give it source = "decision" and claim.same_as.')
+        if one.pieces is not None and case.op != "decode":
+            raise case.error('has `pieces`, which can only be decoded. Give it op = "decode".')
+    return case
+
+
+def _input(entry: Any, shared_claim: dict[str, Any], path: Path) -> Input:
+    table = entry if isinstance(entry, dict) else {"text": entry}
+    text, times = restore_text(table.get("text", "")), table.get("times", 1)
+    if len(text) * times > MAX_TEXT_LENGTH:
+        raise InputError(f"{path}: a text is over {MAX_TEXT_LENGTH:,} characters. Lower `times`.")
+    return Input(
+        text=table.get("before", "") + text * times + table.get("after", ""),
+        pair=table.get("pair"),
+        pieces=table.get("pieces"),
+        claim=shared_claim | table.get("claim", {}),
+    )

@@ -1,0 +1,1 @@
+"""The only place that patches or traces the reference."""

@@ -1,0 +1,53 @@
+"""Upstream's own bugs, each as the steps that were meant."""
+
+import re
+
+from tokcert_generator.swapping.steps import Swaps
+from tokcert_reference import alignment, bert, ranges
+from tokcert_reference.precompiled import Precompiled
+from tokcert_reference.sentencepiece.pieces import Pieces
+from tokcert_reference.sentencepiece.unigram import Unigram
+from tokcert_reference.sentencepiece.vocabulary import PieceType
+
+UNPADDED_IDEOGRAPHS = ((0x2B820, 0x2B91F),)
+
+
+def _map_longest_matches(self: Precompiled, text: str) -> str:
+    """As `sentencepiece` applies a character map."""
+    plain, start = str(text), 0
+    replacements = []
+    while start < len(plain):
+        matches = self.map.matches(plain, start)
+        replacements += [(start, *match) for match in matches[-1:]]
+        start = matches[-1][0] if matches else start + 1
+    return alignment.splice(text, replacements)
+
+
+class _RankedAsIn021(Unigram):
+    def __init__(self, pieces: Pieces) -> None:
+        super().__init__(pieces)
+        highest = max([0.0, *(pieces.scores[one] for one in pieces.ids_of([PieceType.NORMAL]))])
+        scores = list(self.scores)
+        for piece, index in pieces.user_defined.items():
+            scores[index] = self.add(len(piece.encode()) * highest, -0.1)
+        self.scores = scores
+
+
+class _UserDefinedFirst(Unigram):
+    def __init__(self, pieces: Pieces) -> None:
+        super().__init__(pieces)
+        longest_first = sorted(pieces.user_defined, key=len, reverse=True)
+        self.user_defined = re.compile(f"({'|'.join(map(re.escape, longest_first)) or '(?!)'})")
+
+    def segment(self, text: str) -> list[tuple[int, str]]:
+        path: list[tuple[int, str]] = []
+        for index, part in enumerate(self.user_defined.split(text)):
+            path += [(self.pieces[part], part)] if index % 2 else self.best_path(part)
+        return path
+
+
+PAD_ALL_IDEOGRAPHS: Swaps = {"bert.IDEOGRAPHS": ranges.union(bert.IDEOGRAPHS, UNPADDED_IDEOGRAPHS)}
+LONGEST_MATCH: Swaps = {"precompiled.Precompiled.normalize": _map_longest_matches}
+USER_DEFINED: list[Swaps] = [
+    {"sentencepiece.unigram.Unigram": ranking} for ranking in (_RankedAsIn021, _UserDefinedFirst)
+]

@@ -1,0 +1,111 @@
+"""The other right readings of the rules, whose answers `core` accepts (ADR 0210)."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import pairwise
+
+from tokcert.suite.model import Model
+from tokcert_generator.recording.unicode_file import NONCHARACTERS
+from tokcert_generator.swapping import intended
+from tokcert_generator.swapping.steps import Swaps, step, swapped
+from tokcert_reference import ranges
+from tokcert_reference.ranges import Ranges
+from tokcert_reference.unicode import VERSIONS, Database, database
+
+UNICODE_TABLES = "0210.unicode-tables"
+CJK_RANGE = "0210.cjk-range"
+RIVALS = "0210.rival-user-defined"
+_NEVER_ASSIGNED = ranges.union(
+    NONCHARACTERS, [(0x40000, 0xDFFFF)], ranges.of([0x0378, 0xFFFE, 0x1FAE9])
+)
+_BERT_CATEGORY_TABLES = ("bert.dropped_characters", "bert.accents", "bert.punctuation")
+_FUTURE_CATEGORIES = ("Lo", "Lu", "Ll", "Nd", "No", "Mn", "Mc", "Po", "Pc", "So", "Cf", "Zs")
+
+
+@dataclass(frozen=True)
+class Reading:
+    rule: str
+    swaps: Swaps
+    affects: Ranges
+    """A text can get a new answer only if it holds one of these code points."""
+    is_future: bool = False
+
+
+def readings(model: Model) -> list[Reading]:
+    """The order is fixed, since it decides which reading an answer is put down to."""
+    found = []
+    if "BertNormalizer" in model.components:
+        unpadded = intended.UNPADDED_IDEOGRAPHS
+        found.append(Reading(CJK_RANGE, intended.PAD_ALL_IDEOGRAPHS, unpadded))
+    if "Precompiled" in model.components and model.format == "tokenizer_json":
+        found.append(Reading("0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain()))
+    if "Unigram" in model.components and model.format == "sentencepiece":
+        found += (Reading(RIVALS, one, ranges.EVERYTHING) for one in intended.USER_DEFINED)
+    # A .model brings its own tables.
+    found += [] if model.format == "sentencepiece" else _unicode_readings()
+    return found + (_mixed_readings() if "BertNormalizer" in model.components else [])
+
+
+def with_tables(tables: Database) -> Swaps:
+    return {"unicode.database": lambda version: tables}
+
+
+@cache
+def _unicode_readings() -> list[Reading]:
+    versions = [database(version) for version in VERSIONS]
+    changes = [_changes(older, newer) for older, newer in pairwise(versions)]
+    unsettled = ranges.union(*changes)
+    # Each code point is tried once in each state that it has had.
+    found = [
+        Reading(UNICODE_TABLES, with_tables(tables), affects)
+        for tables, affects in zip(versions, [unsettled, *changes], strict=True)
+    ]
+    still_open = ranges.difference(versions[-1].category("Cn"), _NEVER_ASSIGNED)
+    for category in _FUTURE_CATEGORIES:
+        swaps = with_tables(versions[-1].with_category(still_open, category))
+        found.append(Reading(UNICODE_TABLES, swaps, still_open, is_future=True))
+    return found
+
+
+@cache
+def _mixed_readings() -> list[Reading]:
+    """One of BERT's category tables is of another age than the rest, as upstream's own are."""
+    oldest, newest = database(VERSIONS[0]), database(VERSIONS[-1])
+    moved = (
+        ranges.difference(members, newest.categories[name])
+        for name, members in oldest.categories.items()
+        if name != "Cn"
+    )
+    reclassified, found = ranges.union(*moved), []
+    for name in _BERT_CATEGORY_TABLES:
+        with swapped(with_tables(newest)):
+            table = step(name)()
+        found.append(Reading(UNICODE_TABLES, {name: partial(tuple, table)}, reclassified))
+    return found
+
+
+def _changes(older: Database, newer: Database) -> Ranges:
+    """The code points that two versions describe differently."""
+    changed = []
+    for table in ("categories", "properties", "scripts", "grapheme_breaks"):
+        before, after = getattr(older, table), getattr(newer, table)
+        for name in before.keys() | after.keys():
+            was, now = before.get(name, ()), after.get(name, ())
+            changed += [ranges.difference(was, now), ranges.difference(now, was)]
+    for table in ("lowercase", "case_folding", "canonical", "compatibility", "combining_classes"):
+        differing = getattr(older, table).items() ^ getattr(newer, table).items()
+        changed.append(ranges.of(point for point, _ in differing))
+    return ranges.union(*changed)
+
+
+@cache
+def _not_plain() -> Ranges:
+    """What joins a grapheme, or what a character map may replace."""
+    newest = database(VERSIONS[-1])
+    return ranges.union(
+        *newest.grapheme_breaks.values(),
+        newest.has_decomposition(compatibility=True),
+        newest.has_lowercase(),
+        newest.category("Z"),
+        ranges.of("\u2581\ufffd"),
+    )
