@@ -93,7 +93,9 @@ def test_a_fault_survives_where_it_runs_uncaught():
 
 def test_a_fault_that_changes_nothing_survives():
     suite, _, scopes = default_run(ORACLES)
-    fault = Fault("same", "0146.keeps-unassigned", "", "bert.IDEOGRAPHS", lambda right: right, {})
+    fault = Fault(
+        "same", "0146.keeps-unassigned", "", "steps.bert.IDEOGRAPHS", lambda right: right, {}
+    )
     runner, batches = bench(BERT)
     assert runner.run(fault.swaps(), batches)[0].failures == []
     assert judge_fault(fault, Outcome({BERT}), suite, scopes[fault.rule]).survives_in

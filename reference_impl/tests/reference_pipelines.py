@@ -5,7 +5,9 @@ from functools import cache
 
 from reference_samples import MODELS, small_text
 
-from tokcert_reference import byte_level, load_sentencepiece, patterns
+from tokcert_reference import load_sentencepiece
+from tokcert_reference.regex import patterns
+from tokcert_reference.steps import byte_level
 
 PATTERNS = [" ", "a", "ab", ".", "▁"], [r"\s+", "[ab]", r"\p{L}+", " {2,}", r"\d|c$", r"(?i:a)b?"]
 EMPTY_PATTERNS = ["a*", r"\b", "(?=b)"]

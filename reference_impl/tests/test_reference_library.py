@@ -17,13 +17,13 @@ from tokcert_reference import (
     UnsupportedError,
     WordPieceTokenizer,
     WordPieceVocabulary,
-    bert,
     load_tokenizer_json,
     load_vocab_merges,
     load_vocab_txt,
     load_wordpiece_json,
 )
 from tokcert_reference.adapter import ReferenceAdapter
+from tokcert_reference.steps import bert
 
 VOCAB = {"[UNK]": 0, "walk": 1, "##ing": 2, "home": 3, "😀": 4, "##😀": 5}
 WORDPIECE = {

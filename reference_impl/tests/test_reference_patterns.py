@@ -6,7 +6,8 @@ import pytest
 import tokenizers
 from reference_samples import random_text, small_text
 
-from tokcert_reference import ModelError, UnsupportedError, oniguruma
+from tokcert_reference import ModelError, UnsupportedError
+from tokcert_reference.regex import oniguruma
 
 UPPER, LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 ENDINGS, LEAD = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)", r"[^\r\n\p{L}\p{N}]?"

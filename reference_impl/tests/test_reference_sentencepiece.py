@@ -18,8 +18,8 @@ from tokcert_reference import (
     UnsupportedError,
     load_sentencepiece,
 )
-from tokcert_reference.character_map import CharacterMap
-from tokcert_reference.precompiled import Precompiled
+from tokcert_reference.sentencepiece.character_map import CharacterMap
+from tokcert_reference.steps.precompiled import Precompiled
 
 RULES = {"A": "a", "ab": "c", "abc": "b b", "é": " e ", "\t": " ", "\u200b": "", "中": "  "}
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import tokcert_reference
-from tokcert_reference import WordPieceTokenizer, normal_forms, ranges, unicode
+from tokcert_reference import WordPieceTokenizer, unicode
+from tokcert_reference.steps import normal_forms
+from tokcert_reference.unicode import ranges
 
 RUNTIME_TABLES = {
     *("lower", "upper", "casefold", "title", "splitlines", "isspace", "isalpha", "isalnum"),

@@ -4,23 +4,23 @@ Every table, threshold and decision is a named step, looked up when a model load
 every cache belongs to a tokenizer. So one step can be replaced from outside, to model a fault.
 """
 
-from tokcert_reference.added_tokens import AddedToken
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
+from tokcert_reference.formats.loading import LoadLimits
 from tokcert_reference.formats.tokenizer_json import load_tokenizer_json
 from tokcert_reference.formats.vocab_merges import load_vocab_merges
 from tokcert_reference.formats.vocab_txt import load_vocab_txt
 from tokcert_reference.formats.wordpiece_json import load_wordpiece_json
-from tokcert_reference.loading import LoadLimits
-from tokcert_reference.pipeline import Tokenizer
-from tokcert_reference.sentencepiece.model_file import load_sentencepiece
-from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
-from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
-from tokcert_reference.tokens import Encoding
-from tokcert_reference.wordpiece import (
+from tokcert_reference.formats.wordpiece_vocabulary import (
     SpecialTokenTemplate,
     WordPieceTokenizer,
     WordPieceVocabulary,
 )
+from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.sentencepiece.model_file import load_sentencepiece
+from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
+from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
+from tokcert_reference.steps.added_tokens import AddedToken
+from tokcert_reference.text.tokens import Encoding
 
 __all__ = [
     "AddedToken",

@@ -6,11 +6,11 @@ from typing import Any
 from tokcert_reference.errors import InputError, UnsupportedError
 from tokcert_reference.formats import tokenizer_json, vocab_merges, vocab_txt
 from tokcert_reference.formats.json_values import Node
-from tokcert_reference.loading import DEFAULT_LIMITS
+from tokcert_reference.formats.loading import DEFAULT_LIMITS
+from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.sentencepiece import model_file
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
-from tokcert_reference.wordpiece import WordPieceTokenizer
 
 FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json")
 FEATURES = (

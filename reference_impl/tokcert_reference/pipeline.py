@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from tokcert_reference import alignment, offsets
-from tokcert_reference.added_tokens import AddedToken, AddedVocabulary, Found
-from tokcert_reference.alignment import Aligned
 from tokcert_reference.cache import Cache
-from tokcert_reference.decoders import Decoder
 from tokcert_reference.errors import InputError
-from tokcert_reference.lengths import Padding, Truncation
 from tokcert_reference.models.base import Model
-from tokcert_reference.normalizers import Normalizer, require_alignment
-from tokcert_reference.post_processors import PostProcessor, with_type
-from tokcert_reference.pre_tokenizers import PreTokenizer
-from tokcert_reference.tokens import Encoding, Token
+from tokcert_reference.steps.added_tokens import AddedToken, AddedVocabulary, Found
+from tokcert_reference.steps.decoders import Decoder
+from tokcert_reference.steps.lengths import Padding, Truncation
+from tokcert_reference.steps.normalizers import Normalizer, require_alignment
+from tokcert_reference.steps.post_processors import PostProcessor, with_type
+from tokcert_reference.steps.pre_tokenizers import PreTokenizer
+from tokcert_reference.text import alignment, offsets
+from tokcert_reference.text.alignment import Aligned
+from tokcert_reference.text.tokens import Encoding, Token
 
 Word = str | Found
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -13,7 +13,7 @@ from tokcert_generator.compare.pairing import Ids, Observation
 from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
-from tokcert_reference import ranges
+from tokcert_reference.unicode import ranges
 
 
 @dataclass

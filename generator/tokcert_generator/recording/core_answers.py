@@ -13,7 +13,7 @@ from tokcert_generator.recording.answers import answers_of
 from tokcert_generator.swapping.readings import RIVALS, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
-from tokcert_reference import ranges
+from tokcert_reference.unicode import ranges
 
 _PROBES = 64
 

@@ -4,9 +4,8 @@ from itertools import chain
 from typing import Any
 
 from tokcert.suite.sweeps import CODE_POINTS, SURROGATES
-from tokcert_reference import ranges
-from tokcert_reference.ranges import Ranges
-from tokcert_reference.unicode import VERSIONS, Database, database
+from tokcert_reference.unicode import VERSIONS, Database, database, ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 # UAX #31's recommended scripts: those in everyday use.
 _LIVING_SCRIPTS = frozenset(

@@ -3,11 +3,13 @@
 import re
 
 from tokcert_generator.swapping.steps import Swaps
-from tokcert_reference import alignment, bert, ranges
-from tokcert_reference.precompiled import Precompiled
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.unigram import Unigram
 from tokcert_reference.sentencepiece.vocabulary import PieceType
+from tokcert_reference.steps import bert
+from tokcert_reference.steps.precompiled import Precompiled
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import ranges
 
 UNPADDED_IDEOGRAPHS = ((0x2B820, 0x2B91F),)
 
@@ -46,8 +48,10 @@ class _UserDefinedFirst(Unigram):
         return path
 
 
-PAD_ALL_IDEOGRAPHS: Swaps = {"bert.IDEOGRAPHS": ranges.union(bert.IDEOGRAPHS, UNPADDED_IDEOGRAPHS)}
-LONGEST_MATCH: Swaps = {"precompiled.Precompiled.normalize": _map_longest_matches}
+PAD_ALL_IDEOGRAPHS: Swaps = {
+    "steps.bert.IDEOGRAPHS": ranges.union(bert.IDEOGRAPHS, UNPADDED_IDEOGRAPHS)
+}
+LONGEST_MATCH: Swaps = {"steps.precompiled.Precompiled.normalize": _map_longest_matches}
 USER_DEFINED: list[Swaps] = [
     {"sentencepiece.unigram.Unigram": ranking} for ranking in (_RankedAsIn021, _UserDefinedFirst)
 ]

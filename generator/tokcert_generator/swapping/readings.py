@@ -8,9 +8,8 @@ from tokcert.suite.model import Model
 from tokcert_generator.recording.unicode_file import NONCHARACTERS
 from tokcert_generator.swapping import intended
 from tokcert_generator.swapping.steps import Swaps, step, swapped
-from tokcert_reference import ranges
-from tokcert_reference.ranges import Ranges
-from tokcert_reference.unicode import VERSIONS, Database, database
+from tokcert_reference.unicode import VERSIONS, Database, database, ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 UNICODE_TABLES = "0210.unicode-tables"
 CJK_RANGE = "0210.cjk-range"
@@ -18,7 +17,11 @@ RIVALS = "0210.rival-user-defined"
 _NEVER_ASSIGNED = ranges.union(
     NONCHARACTERS, [(0x40000, 0xDFFFF)], ranges.of([0x0378, 0xFFFE, 0x1FAE9])
 )
-_BERT_CATEGORY_TABLES = ("bert.dropped_characters", "bert.accents", "bert.punctuation")
+_BERT_CATEGORY_TABLES = (
+    "steps.bert.dropped_characters",
+    "steps.bert.accents",
+    "steps.bert.punctuation",
+)
 _FUTURE_CATEGORIES = ("Lo", "Lu", "Ll", "Nd", "No", "Mn", "Mc", "Po", "Pc", "So", "Cf", "Zs")
 
 

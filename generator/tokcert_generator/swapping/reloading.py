@@ -10,7 +10,7 @@ from tokcert.suite.model import Model
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.swapping.footprint import Footprint
 from tokcert_generator.swapping.steps import Swaps, step, swapped
-from tokcert_reference.viterbi import Viterbi
+from tokcert_reference.models.viterbi import Viterbi
 
 # Within one load, each gives the same result every time.
 _SLOW_STEPS = (
@@ -26,7 +26,7 @@ _SLOW_STEPS = (
     "sentencepiece.unigram.Unigram",
 )
 # Dense tables are slow to build, and pay only on far more text than these loads get.
-_SPARSE: dict[str, Any] = {"alignment.dense": dict}
+_SPARSE: dict[str, Any] = {"text.alignment.dense": dict}
 
 
 class Reloader:

@@ -1,10 +1,10 @@
 """The post-processor, truncation and padding of a tokenizer.json."""
 
-from tokcert_reference import lengths, post_processors
 from tokcert_reference.formats import json_steps
 from tokcert_reference.formats.json_values import Node
-from tokcert_reference.post_processors import PostProcessor, Slot
-from tokcert_reference.tokens import Token
+from tokcert_reference.steps import lengths, post_processors
+from tokcert_reference.steps.post_processors import PostProcessor, Slot
+from tokcert_reference.text.tokens import Token
 
 _TYPES = ("BertProcessing", "ByteLevel", "RobertaProcessing", "Sequence", "TemplateProcessing")
 

@@ -4,20 +4,19 @@ import base64
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from tokcert_reference import (
+from tokcert_reference.formats.json_values import Node
+from tokcert_reference.regex import oniguruma, patterns
+from tokcert_reference.sentencepiece.character_map import CharacterMap
+from tokcert_reference.steps import (
     bert,
     byte_level,
     decoders,
     metaspace,
     normal_forms,
     normalizers,
-    oniguruma,
-    patterns,
     pre_tokenizers,
     precompiled,
 )
-from tokcert_reference.character_map import CharacterMap
-from tokcert_reference.formats.json_values import Node
 
 Step = TypeVar("Step")
 

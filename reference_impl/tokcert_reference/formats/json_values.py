@@ -9,9 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
-from tokcert_reference import loading
 from tokcert_reference.errors import ModelError
-from tokcert_reference.loading import LoadLimits
+from tokcert_reference.formats import loading
+from tokcert_reference.formats.loading import LoadLimits
 
 LARGEST_ID = 2**32 - 1
 LARGEST_SIZE = 2**64 - 1

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from tokcert_reference import classes, loading, ranges
-from tokcert_reference.added_tokens import AddedToken
-from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
-from tokcert_reference.wordpiece import WordPieceVocabulary
+from tokcert_reference.formats import loading
+from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.formats.wordpiece_vocabulary import WordPieceVocabulary
+from tokcert_reference.steps.added_tokens import AddedToken
+from tokcert_reference.unicode import classes, ranges
 
 
 def load_vocab_txt(

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from tokcert_reference.tokens import Token
+from tokcert_reference.text.tokens import Token
 
 BYTE_TOKEN = "<0x{:02X}>"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from tokcert_reference import merging
 from tokcert_reference.errors import MergeSizeError, MissingUnknownTokenError, ModelError
+from tokcert_reference.models import merging
 from tokcert_reference.models.base import Model, end_to_end
-from tokcert_reference.tokens import Token
+from tokcert_reference.text.tokens import Token
 
 Pair = tuple[int, int]  # of ids
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from tokcert_reference import viterbi
 from tokcert_reference.errors import MissingUnknownTokenError, ModelError
+from tokcert_reference.models import viterbi
 from tokcert_reference.models.base import Model
-from tokcert_reference.tokens import Token
+from tokcert_reference.text.tokens import Token
 
 UNKNOWN_PENALTY = 10.0
 _NO_ID = -1

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from tokcert_reference.errors import MissingUnknownTokenError
 from tokcert_reference.models.base import Model
-from tokcert_reference.tokens import Token
+from tokcert_reference.text.tokens import Token
 
 
 class WordLevel(Model):

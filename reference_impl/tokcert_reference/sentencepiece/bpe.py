@@ -4,7 +4,7 @@ import math
 import re
 import sys
 
-from tokcert_reference import merging
+from tokcert_reference.models import merging
 from tokcert_reference.sentencepiece import normalizer
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType

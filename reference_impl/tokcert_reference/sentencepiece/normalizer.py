@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from tokcert_reference import patterns
-from tokcert_reference.character_map import CharacterMap
+from tokcert_reference.regex import patterns
+from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.sentencepiece.vocabulary import NormalizerSpec
 
 SPACE_SYMBOL = "\u2581"

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from tokcert_reference import pipeline, viterbi
+from tokcert_reference import pipeline
+from tokcert_reference.models import viterbi
 from tokcert_reference.sentencepiece import bpe, decoder, normalizer, pieces, unigram
 from tokcert_reference.sentencepiece.vocabulary import ModelType, PieceType, SentencePieceVocabulary
-from tokcert_reference.tokens import Encoding
+from tokcert_reference.text.tokens import Encoding
 
 Path = list[tuple[int, str]]  # each id, and the normalized text that it covers
 

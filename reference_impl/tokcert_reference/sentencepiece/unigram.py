@@ -3,7 +3,7 @@
 Rounding depends on all that came before, so only a word's candidates can be cached, not its answer.
 """
 
-from tokcert_reference import viterbi
+from tokcert_reference.models import viterbi
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 

@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 
-from tokcert_reference.character_map import CharacterMap
 from tokcert_reference.errors import MissingUnknownTokenError, ModelError, UnsupportedError
 from tokcert_reference.sentencepiece import pieces
+from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.sentencepiece.vocabulary import ModelType, PieceType, SentencePieceVocabulary
 
 LONGEST_PIECE = 7999  # bytes

@@ -27,7 +27,7 @@ from tokcert.judging.runner import Runner
 from tokcert.protocol.session import Limits, RunStopped, Session
 from tokcert.suite.suite import Suite
 from tokcert_generator.swapping.in_process import InProcess
-from tokcert_reference import alignment
+from tokcert_reference.text import alignment
 from tokcert_tools.mutation.mutants import Mutant
 from tokcert_tools.mutation.reach import Place, Reach
 
@@ -132,7 +132,7 @@ class Trial:
 
     def _is_in_dense(self, mutant: Mutant) -> bool:
         lines = [line for _, _, line in alignment.dense.__code__.co_lines()]
-        return mutant.module == "alignment" and mutant.line in lines
+        return mutant.module == "text.alignment" and mutant.line in lines
 
     def _compile(self, module: str, source: str) -> CodeType:
         return compile(source, self._paths[module], "exec", dont_inherit=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 from tokcert_generator.faults.catalogue.json_helpers import ASCII, altered, as_if
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import classes, ranges
-from tokcert_reference.added_tokens import Finder, Found
-from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.steps.added_tokens import Finder, Found
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.unicode import classes, ranges
 
-_FINDER = "added_tokens.Finder"
+_FINDER = "steps.added_tokens.Finder"
 _ENTRY = "formats.tokenizer_json.added_token"
 _WORDS = "pipeline.Tokenizer.words"
 
@@ -24,14 +24,14 @@ def added_tokens_need_spaces(right: Step) -> Step:
     )
 
 
-@fault("0232.not-special", "added_tokens.assign_ids")
+@fault("0232.not-special", "steps.added_tokens.assign_ids")
 def only_special_tokens_matched(right: Step) -> Step:
     """Added tokens whose special flag is false are not cut out of the text. Match them too: the
     flag matters only to decoding."""
     return lambda tokens, model: {id: t for id, t in right(tokens, model).items() if t.special}
 
 
-@fault("0232.ids", "added_tokens.assign_ids")
+@fault("0232.ids", "steps.added_tokens.assign_ids")
 def added_tokens_numbered_after_vocabulary(right: Step) -> Step:
     """Every added token gets a new id after the vocabulary, even one that is in it. Use the id
     that the token is declared with."""
@@ -122,7 +122,7 @@ def raw_tokens_sought_after_normalizing(right: Step) -> Step:
     return words
 
 
-@fault("0232.normalized", "added_tokens.spelling")
+@fault("0232.normalized", "steps.added_tokens.spelling")
 def added_token_content_not_normalized(right: Step) -> Step:
     """An added token with normalized true is sought as it is written, so one with a capital or an
     accent is never found. Pass its content through the normalizer too."""
@@ -136,7 +136,7 @@ def normalized_flag_ignored(right: Step) -> Step:
     return lambda node: replace(right(node), normalized=False)
 
 
-@fault("0232.raw-first", "added_tokens.AddedVocabulary.__init__")
+@fault("0232.raw-first", "steps.added_tokens.AddedVocabulary.__init__")
 def added_tokens_sought_in_one_pass(right: Step) -> Step:
     """With no normalizer, all added tokens are sought at once. Cut out those with normalized false
     first: they win an overlap even if they are shorter or start later."""

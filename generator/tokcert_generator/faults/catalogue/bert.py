@@ -4,18 +4,21 @@ import re
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import alignment, bert, classes, normal_forms, normalizers, ranges, unicode
+from tokcert_reference import unicode
+from tokcert_reference.steps import bert, normal_forms, normalizers
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import classes, ranges
 
 _FIRST_PLANE = ((0, 0xFFFF),)
 
 
-@fault("0146.keeps-unassigned", "bert.CONTROL_CATEGORIES")
+@fault("0146.keeps-unassigned", "steps.bert.CONTROL_CATEGORIES")
 def drops_unassigned(right: Step) -> Step:
     """This is what you get when Cn is dropped with the controls. Drop Cc, Cf and Co alone."""
     return (*right, "Cn")
 
 
-@fault("0146.keeps-unassigned", "bert.dropped_characters")
+@fault("0146.keeps-unassigned", "steps.bert.dropped_characters")
 def bert_drops_recent_emoji(right: Step) -> Step:
     """Emoji newer than Unicode 8.0 vanish. Keep a character that your tables do not know."""
     emoji = unicode.database(unicode.VERSIONS[-1]).property("Emoji")
@@ -23,67 +26,67 @@ def bert_drops_recent_emoji(right: Step) -> Step:
     return lambda: ranges.union(right(), recent)
 
 
-@fault("0144.drops-controls", "bert.CONTROL_CATEGORIES")
+@fault("0144.drops-controls", "steps.bert.CONTROL_CATEGORIES")
 def bert_keeps_format_characters(right: Step) -> Step:
     """Soft hyphens and zero-width characters stay, as with an is-control test. Drop Cf too."""
     return tuple(name for name in right if name != "Cf")
 
 
-@fault("0144.drops-controls", "bert.CONTROL_CATEGORIES")
+@fault("0144.drops-controls", "steps.bert.CONTROL_CATEGORIES")
 def bert_keeps_private_use(right: Step) -> Step:
     """Private-use characters stay, as in Google's BERT. Drop Co too."""
     return tuple(name for name in right if name != "Co")
 
 
-@fault("0144.drops-nul-and-replacement", "bert.ALSO_DROPPED")
+@fault("0144.drops-nul-and-replacement", "steps.bert.ALSO_DROPPED")
 def bert_keeps_replacement_character(right: Step) -> Step:
     """U+FFFD stays in its word. It is no control, so drop it by name."""
     return "\0"
 
 
-@fault("0144.drops-nul-and-replacement", "bert.BertNormalizer.drop_controls")
+@fault("0144.drops-nul-and-replacement", "steps.bert.BertNormalizer.drop_controls")
 def bert_stops_at_nul(right: Step) -> Step:
     """The text ends at U+0000, as a C string does. Pass its length along with it."""
     return lambda self, text: right(self, text[: text.index("\0")] if "\0" in text else text)
 
 
-@fault("0144.drops-surrogates", "bert.CONTROL_CATEGORIES")
+@fault("0144.drops-surrogates", "steps.bert.CONTROL_CATEGORIES")
 def bert_keeps_lone_surrogates(right: Step) -> Step:
     """A lone surrogate stays, and makes its word unknown. Drop it with the controls."""
     return tuple(name for name in right if name != "Cs")
 
 
-@fault("0144.whitespace", "bert.KEPT_CONTROLS")
+@fault("0144.whitespace", "steps.bert.KEPT_CONTROLS")
 def bert_drops_line_breaks(right: Step) -> Step:
     """Tabs and line breaks are dropped as controls, so words run together. Treat them as spaces."""
     return ""
 
 
-@fault("0201.controls-before-whitespace", "bert.KEPT_CONTROLS")
+@fault("0201.controls-before-whitespace", "steps.bert.KEPT_CONTROLS")
 def bert_spaces_before_dropping(right: Step) -> Step:
     """U+000B, U+000C and U+0085 separate words. Drop controls before you look for whitespace."""
     return right + "\v\f\x85"
 
 
-@fault("0144.pads-ideographs", "bert.BertNormalizer.pad_ideographs")
+@fault("0144.pads-ideographs", "steps.bert.BertNormalizer.pad_ideographs")
 def bert_does_not_pad(right: Step) -> Step:
     """A run of ideographs is one word. Put a space on both sides of each."""
     return lambda self, text: text
 
 
-@fault("0201.ideograph-ranges", "bert.IDEOGRAPHS")
+@fault("0201.ideograph-ranges", "steps.bert.IDEOGRAPHS")
 def bert_misses_astral_ideographs(right: Step) -> Step:
     """Ideographs above U+FFFF are not padded. Walk the text by code point, not by UTF-16 unit."""
     return ranges.intersection(right, _FIRST_PLANE)
 
 
-@fault("0201.only-ideographs", "bert.IDEOGRAPHS")
+@fault("0201.only-ideographs", "steps.bert.IDEOGRAPHS")
 def bert_pads_the_han_script(right: Step) -> Step:
     """Whatever has the script Han is padded. Use BERT's fixed ranges, not the script property."""
     return runtime.tables().scripts["Han"]
 
 
-@fault("0144.strips-accents", "bert.BertNormalizer.strip_accents")
+@fault("0144.strips-accents", "steps.bert.BertNormalizer.strip_accents")
 def bert_keeps_combining_marks(right: Step) -> Step:
     """Precomposed letters lose their accents, but a mark typed apart stays. Delete every Mn."""
     composed = ranges.code_points(normal_forms.tables().has_decomposition())
@@ -92,13 +95,13 @@ def bert_keeps_combining_marks(right: Step) -> Step:
     return lambda self, text: text.translate(bases)
 
 
-@fault("0144.strips-accents", "bert.accents")
+@fault("0144.strips-accents", "steps.bert.accents")
 def bert_strips_one_block_of_marks(right: Step) -> Step:
     """Only U+0300 to U+036F are stripped. Delete the whole category Mn."""
     return lambda: ((0x300, 0x36F),)
 
 
-@fault("0144.strips-accents", "bert.BertNormalizer.strip_accents")
+@fault("0144.strips-accents", "steps.bert.BertNormalizer.strip_accents")
 def bert_loses_rare_accented_letters(right: Step) -> Step:
     """Accented Latin letters past U+00FF vanish. Use full NFD in place of a short table."""
     data = normal_forms.tables()
@@ -107,40 +110,40 @@ def bert_loses_rare_accented_letters(right: Step) -> Step:
     return lambda self, text: right(self, text.translate(lost))
 
 
-@fault("0201.canonical-decomposition", "bert.BertNormalizer.strip_accents")
+@fault("0201.canonical-decomposition", "steps.bert.BertNormalizer.strip_accents")
 def bert_recomposes(right: Step) -> Step:
     """Hangul syllables and two-part vowels come out whole. Decompose them, and do not compose."""
     nfc = runtime.composer()
     return lambda self, text: nfc(right(self, text))
 
 
-@fault("0201.no-compatibility-folding", "bert.BertNormalizer.strip_accents")
+@fault("0201.no-compatibility-folding", "steps.bert.BertNormalizer.strip_accents")
 def bert_uses_nfkd(right: Step) -> Step:
     """Ligatures and fullwidth forms are folded. Strip accents after NFD, not NFKD."""
     nfkd = normal_forms.Decomposed(compatibility=True)
     return lambda self, text: right(self, nfkd.normalize(text))
 
 
-@fault("0201.keeps-spacing-marks", "bert.ACCENT_CATEGORIES")
+@fault("0201.keeps-spacing-marks", "steps.bert.ACCENT_CATEGORIES")
 def bert_strips_spacing_marks(right: Step) -> Step:
     """Vowel signs and enclosing marks vanish, as with \\p{M}. Delete Mn alone."""
     return ("M",)
 
 
-@fault("0144.lowercases", "bert.BertNormalizer.lower")
+@fault("0144.lowercases", "steps.bert.BertNormalizer.lower")
 def bert_never_lowercases(right: Step) -> Step:
     """Capitals stay on an uncased model. Pass the `lowercase` option on, and honour it."""
     return lambda self, text: text
 
 
-@fault("0144.lowercases", "bert.BertNormalizer.lower")
+@fault("0144.lowercases", "steps.bert.BertNormalizer.lower")
 def bert_lowercases_ascii_only(right: Step) -> Step:
     """Only A to Z are lowercased. Use Unicode's mapping for each code point."""
     table = {point: lower for point, lower in classes.lowercase_table().items() if point < 0x80}
     return lambda self, text: text.translate(table)
 
 
-@fault("0201.no-final-sigma", "bert.BertNormalizer.lower")
+@fault("0201.no-final-sigma", "steps.bert.BertNormalizer.lower")
 def bert_applies_final_sigma(right: Step) -> Step:
     """A capital sigma that ends a word becomes U+03C2. Lowercase each code point by itself."""
     data = runtime.tables()
@@ -161,14 +164,14 @@ def bert_applies_final_sigma(right: Step) -> Step:
     return lower
 
 
-@fault("0201.lowercase-not-folding", "bert.BertNormalizer.lower")
+@fault("0201.lowercase-not-folding", "steps.bert.BertNormalizer.lower")
 def bert_folds_case(right: Step) -> Step:
     """The text is case-folded, so U+00DF becomes ss. Lowercase it instead."""
     folding = runtime.tables().case_folding
     return lambda self, text: text.translate(folding)
 
 
-@fault("0201.lowercase-not-folding", "bert.BertNormalizer.lower")
+@fault("0201.lowercase-not-folding", "steps.bert.BertNormalizer.lower")
 def bert_lowercases_in_turkish(right: Step) -> Step:
     """I becomes a dotless i, as in a Turkish locale. Lowercase with the invariant locale."""
     turkish = str.maketrans("Iİ", "ıi")
@@ -179,38 +182,38 @@ def _forcing(right: Step, **options: bool) -> Step:
     return lambda self, **given: right(self, **(given | options))
 
 
-@fault("0201.cased-untouched", "bert.BertNormalizer.__init__")
+@fault("0201.cased-untouched", "steps.bert.BertNormalizer.__init__")
 def bert_always_lowercases(right: Step) -> Step:
     """A cased model's text is lowercased. Read the lowercase option."""
     return _forcing(right, lowercase=True)
 
 
-@fault("0201.cased-untouched", "bert.BertNormalizer.unify_whitespace")
+@fault("0201.cased-untouched", "steps.bert.BertNormalizer.unify_whitespace")
 def bert_composes_first(right: Step) -> Step:
     """The text is put in NFC, as transformers' Python tokenizer does. Leave it as it is."""
     nfc = runtime.composer()
     return lambda self, text: nfc(right(self, text))
 
 
-@fault("0201.strip-accents-option", "bert.strips_accents")
+@fault("0201.strip-accents-option", "steps.bert.strips_accents")
 def bert_ignores_strip_accents(right: Step) -> Step:
     """Accents are stripped whenever the text is lowercased. Read strip_accents by itself."""
     return lambda strip_accents, lowercase: lowercase
 
 
-@fault("0201.chinese-option", "bert.BertNormalizer.__init__")
+@fault("0201.chinese-option", "steps.bert.BertNormalizer.__init__")
 def bert_always_pads(right: Step) -> Step:
     """Ideographs are padded although handle_chinese_chars is off. Read that option."""
     return _forcing(right, handle_chinese_chars=True)
 
 
-@fault("0201.clean-text-option", "bert.BertNormalizer.__init__")
+@fault("0201.clean-text-option", "steps.bert.BertNormalizer.__init__")
 def bert_always_cleans(right: Step) -> Step:
     """Controls are dropped although clean_text is off. Read that option."""
     return _forcing(right, clean_text=True)
 
 
-@fault("0201.symbols-stay", "bert.dropped_characters")
+@fault("0201.symbols-stay", "steps.bert.dropped_characters")
 def bert_drops_symbols(right: Step) -> Step:
     """Currency signs, operators and emoji vanish. Keep whatever is not a control."""
     return lambda: ranges.union(right(), runtime.tables().category("S"))

@@ -2,11 +2,12 @@
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import decoders, merging
+from tokcert_reference.models import merging
+from tokcert_reference.steps import decoders
 
-_SPLIT = "byte_level.ByteLevelPreTokenizer.split"
+_SPLIT = "steps.byte_level.ByteLevelPreTokenizer.split"
 _IDS = "models.bpe.Bpe.ids"
-_DECODER = "byte_level.ByteLevelDecoder"
+_DECODER = "steps.byte_level.ByteLevelDecoder"
 
 
 def _merging(right: Step, ranking: Step, merge: Step = merging.merge) -> Step:
@@ -18,7 +19,7 @@ def _merging(right: Step, ranking: Step, merge: Step = merging.merge) -> Step:
     )
 
 
-@fault("0212.stand-ins", "byte_level.stand_ins")
+@fault("0212.stand-ins", "steps.byte_level.stand_ins")
 def soft_hyphen_byte_stands_for_itself(right: Step) -> Step:
     """Characters whose UTF-8 holds the byte AD go wrong. Its stand-in is U+0143."""
     return lambda: right().replace("\u0143", "\xad")

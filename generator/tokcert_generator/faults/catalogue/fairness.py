@@ -5,17 +5,17 @@ import operator
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
 from tokcert_generator.swapping import intended
-from tokcert_reference import ranges
+from tokcert_reference.unicode import ranges
 
 
-@fault("0210.unicode-tables", "classes.CATEGORY_VERSION")
+@fault("0210.unicode-tables", "unicode.classes.CATEGORY_VERSION")
 def uses_runtime_categories(right: Step) -> Step:
     """Punctuation, controls and marks follow a recent Unicode. That passes core; for exact, ship
     the categories of Unicode 8.0."""
     return runtime.VERSION
 
 
-@fault("0210.unicode-tables", "classes.ONIGURUMA_VERSION")
+@fault("0210.unicode-tables", "unicode.classes.ONIGURUMA_VERSION")
 def uses_runtime_regex_classes(right: Step) -> Step:
     """\\p{L} and \\p{N} follow Unicode 15.0. That passes core; for exact, use Unicode 16.0."""
     return "15.0"
@@ -35,7 +35,7 @@ def spm_ties_go_to_the_shortest(right: Step) -> Step:
     return staticmethod(operator.ge)
 
 
-@fault("0210.cjk-range", "bert.IDEOGRAPHS")
+@fault("0210.cjk-range", "steps.bert.IDEOGRAPHS")
 def bert_pads_all_of_extension_e(right: Step) -> Step:
     """U+2B820 to U+2B91F are padded, as in Google's BERT. That passes core; for exact, start the
     range at U+2B920."""

@@ -2,8 +2,8 @@
 
 from tokcert_generator.faults.fault import Step, fault
 
-_PATTERN = "byte_level.WORD_PATTERN"
-_SPLITTER = "byte_level.ByteLevelPreTokenizer"
+_PATTERN = "steps.byte_level.WORD_PATTERN"
+_SPLITTER = "steps.byte_level.ByteLevelPreTokenizer"
 _CONTRACTIONS = "'s|'t|'re|'ve|'m|'ll|'d"
 _OTHER = r"[^\s\p{L}\p{N}]"
 

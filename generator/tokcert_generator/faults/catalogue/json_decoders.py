@@ -9,7 +9,7 @@ from tokcert_generator.faults.fault import Step, fault
 _DECODE = "pipeline.Tokenizer.decode"
 
 
-@fault("0235.no-decoder", "decoders.SEPARATOR_WITHOUT_DECODER")
+@fault("0235.no-decoder", "steps.decoders.SEPARATOR_WITHOUT_DECODER")
 def no_decoder_joins_without_spaces(right: Step) -> Step:
     """With a null decoder, tokens are joined with nothing between. Join them with spaces."""
     return ""
@@ -61,14 +61,14 @@ def added_tokens_decoded_apart(right: Step) -> Step:
     return decode
 
 
-@fault("0235.metaspace", "metaspace.MetaspaceDecoder.decode_first")
+@fault("0235.metaspace", "steps.metaspace.MetaspaceDecoder.decode_first")
 def metaspace_decoder_keeps_prefix(right: Step) -> Step:
     """Decoded text starts with the space that Metaspace prepended. Delete the markers in the first
     token, unless prepend_scheme is never."""
     return as_if(right, prepend_scheme="never")
 
 
-@fault("0235.byte-fallback", "decoders.ByteFallback.decode")
+@fault("0235.byte-fallback", "steps.decoders.ByteFallback.decode")
 def trailing_byte_tokens_lost(right: Step) -> Step:
     """`<0xHH>` tokens at the very end are lost. Flush the pending bytes after the last token."""
 
@@ -79,14 +79,14 @@ def trailing_byte_tokens_lost(right: Step) -> Step:
     return decode
 
 
-@fault("0235.byte-fallback", "decoders.ByteFallback.text")
+@fault("0235.byte-fallback", "steps.decoders.ByteFallback.text")
 def broken_byte_run_partly_decoded(right: Step) -> Step:
     """A run of `<0xHH>` tokens that is not UTF-8 is decoded leniently. ByteFallback gives one
     U+FFFD for every token of such a run."""
     return lambda self, run: [run.decode(errors="replace")]
 
 
-@fault("0235.replace", "decoders.Replace.decode")
+@fault("0235.replace", "steps.decoders.Replace.decode")
 def replace_decoder_sees_joined_text(right: Step) -> Step:
     """The Replace decoder matches across tokens. Apply it to each token by itself."""
 
@@ -97,13 +97,13 @@ def replace_decoder_sees_joined_text(right: Step) -> Step:
     return decode
 
 
-@fault("0235.fuse", "decoders.Fuse.decode")
+@fault("0235.fuse", "steps.decoders.Fuse.decode")
 def fuse_skipped(right: Step) -> Step:
     """Fuse does nothing, so a later Strip takes a space from every token. Join the tokens there."""
     return unchanged
 
 
-@fault("0235.strip", "decoders.Strip.strip")
+@fault("0235.strip", "steps.decoders.Strip.strip")
 def strip_decoder_takes_all(right: Step) -> Step:
     """The Strip decoder removes every copy of its character from an end. Remove at most `start`
     and `stop` copies."""
@@ -115,27 +115,27 @@ def strip_decoder_takes_all(right: Step) -> Step:
     return strip
 
 
-@fault("0235.wordpiece-options", "decoders.WordPieceDecoder.decode")
+@fault("0235.wordpiece-options", "steps.decoders.WordPieceDecoder.decode")
 def wordpiece_decoder_options_ignored(right: Step) -> Step:
     """The WordPiece decoder always takes `##` and always cleans up. Read its own `prefix` and
     `cleanup` fields."""
     return as_if(right, prefix="##", cleanup=True)
 
 
-@fault("0235.bpe", "decoders.BpeDecoder.decode")
+@fault("0235.bpe", "steps.decoders.BpeDecoder.decode")
 def bpe_decoder_leaves_last_space(right: Step) -> Step:
     """BPEDecoder turns the last token's suffix into a space. Delete that one."""
     return lambda self, tokens: right(self, [*tokens, ""])
 
 
-@fault("0235.ctc", "decoders.Ctc.drop_repeats")
+@fault("0235.ctc", "steps.decoders.Ctc.drop_repeats")
 def ctc_drops_padding_first(right: Step) -> Step:
     """CTC deletes pad_token before it collapses repeats, so double letters are lost. Collapse
     first."""
     return lambda self, tokens: right(self, [token for token in tokens if token != self.pad_token])
 
 
-@fault("0235.sequence", "decoders.Sequence.decode")
+@fault("0235.sequence", "steps.decoders.Sequence.decode")
 def decoders_run_in_reverse(right: Step) -> Step:
     """A Sequence decoder runs its members last to first. Run them in the order listed."""
     return lambda self, tokens: right(altered(self, steps=self.steps[::-1]), tokens)

@@ -7,8 +7,8 @@ from typing import Any
 
 from tokcert_generator.faults.catalogue.json_helpers import altered, reading
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import normal_forms
 from tokcert_reference.errors import ModelError
+from tokcert_reference.steps import normal_forms
 
 _MODEL = "formats.json_models.model"
 

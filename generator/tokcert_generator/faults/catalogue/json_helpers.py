@@ -7,8 +7,8 @@ from typing import Any
 
 from tokcert_generator.faults.fault import Step
 from tokcert_generator.swapping.steps import swapped
-from tokcert_reference import classes, ranges
 from tokcert_reference.formats.json_values import Node
+from tokcert_reference.unicode import classes, ranges
 
 ASCII: ranges.Ranges = ((0, 0x7F),)
 
@@ -29,7 +29,7 @@ def with_class(build: Step, name: str, members: ranges.Ranges) -> Step:
     """A step that alone sees other members in one of the reference's character classes."""
 
     def built(*arguments: Any, **keywords: Any) -> Any:
-        with swapped({f"classes.{name}": lambda: members}):
+        with swapped({f"unicode.classes.{name}": lambda: members}):
             return build(*arguments, **keywords)
 
     return built

@@ -6,8 +6,8 @@ from typing import Any
 
 from tokcert_generator.faults.catalogue.json_helpers import altered, as_if
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import graphemes
 from tokcert_reference.models.wordpiece import WordPiece
+from tokcert_reference.unicode import graphemes
 
 _UNIGRAM = "models.unigram.Unigram"
 _UNKNOWNS = "models.bpe.Bpe.symbols_with_unknowns"

@@ -4,10 +4,10 @@ from typing import Any
 
 from tokcert_generator.faults.catalogue.json_helpers import altered, as_if, unchanged
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference.post_processors import Slot
+from tokcert_reference.steps.post_processors import Slot
 
-_TEMPLATE = "post_processors.TemplateProcessing"
-_ROBERTA = "post_processors.RobertaProcessing"
+_TEMPLATE = "steps.post_processors.TemplateProcessing"
+_ROBERTA = "steps.post_processors.RobertaProcessing"
 
 
 @fault("0233.template", f"{_TEMPLATE}.process")
@@ -48,7 +48,7 @@ def special_tokens_always_added(right: Step) -> Step:
     return lambda self, texts, special: right(self, texts, True)
 
 
-@fault("0233.bert", "post_processors.BertProcessing.wrap_second")
+@fault("0233.bert", "steps.post_processors.BertProcessing.wrap_second")
 def bert_last_separator_has_type_zero(right: Step) -> Step:
     """BertProcessing gives a pair's last separator the type id 0. It has 1."""
     return lambda self, tokens: [*tokens, self.sep]
@@ -72,7 +72,7 @@ def second_text_has_type_zero(right: Step) -> Step:
     return unchanged
 
 
-@fault("0233.sequence", "post_processors.Sequence.process")
+@fault("0233.sequence", "steps.post_processors.Sequence.process")
 def only_first_post_processor_runs(right: Step) -> Step:
     """Only the first member of a Sequence post-processor runs, so Llama 3's start token is
     missing. Run each in order."""
@@ -91,13 +91,13 @@ def truncation_always_keeps_start(right: Step) -> Step:
     return lambda node: altered(right(node), direction="Right")
 
 
-@fault("0234.leaves-room", "lengths.Truncation.room")
+@fault("0234.leaves-room", "steps.lengths.Truncation.room")
 def truncation_leaves_no_room(right: Step) -> Step:
     """The text is cut to max_length, and the special tokens go beyond it. Count them first."""
     return lambda self, special_count: self.max_length
 
 
-@fault("0234.longest-first", "lengths.Truncation.share")
+@fault("0234.longest-first", "steps.lengths.Truncation.share")
 def odd_token_goes_to_first_text(right: Step) -> Step:
     """When LongestFirst cuts both texts, the first always keeps the odd token. It goes to the text
     that was longer, or to the second if they were equal."""
@@ -110,26 +110,26 @@ def odd_token_goes_to_first_text(right: Step) -> Step:
     return share
 
 
-@fault("0234.only-one", "lengths.Truncation.kept_lengths")
+@fault("0234.only-one", "steps.lengths.Truncation.kept_lengths")
 def truncation_strategy_ignored(right: Step) -> Step:
     """A pair is always cut as by LongestFirst. With OnlyFirst or OnlySecond, take the whole excess
     from that text."""
     return as_if(right, strategy="LongestFirst")
 
 
-@fault("0234.pads", "lengths.Padding.apply")
+@fault("0234.pads", "steps.lengths.Padding.apply")
 def padding_always_at_end(right: Step) -> Step:
     """Padding goes after the text although direction is Left. Then put it before."""
     return as_if(right, direction="Right")
 
 
-@fault("0234.multiple", "lengths.Padding.padded_length")
+@fault("0234.multiple", "steps.lengths.Padding.padded_length")
 def padding_ignores_multiple(right: Step) -> Step:
     """pad_to_multiple_of is ignored. Round the length to pad to up to a multiple of it."""
     return as_if(right, multiple=0)
 
 
-@fault("0234.mask", "lengths.Padding.apply")
+@fault("0234.mask", "steps.lengths.Padding.apply")
 def mask_by_padding_id(right: Step) -> Step:
     """The attention mask is 0 wherever the id is pad_id, in the text too. Mask only what padding
     added."""

@@ -8,10 +8,13 @@ from tokcert_generator.faults.catalogue.json_helpers import (
     with_class,
 )
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import alignment, classes, pre_tokenizers, ranges, unicode
+from tokcert_reference import unicode
+from tokcert_reference.steps import pre_tokenizers
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import classes, ranges
 
 
-@fault("0223.none", "pre_tokenizers.PreTokenizer.split")
+@fault("0223.none", "steps.pre_tokenizers.PreTokenizer.split")
 def splits_without_pre_tokenizer(right: Step) -> Step:
     """Text is cut at whitespace although the file has no pre-tokenizer. Give the model the whole
     text."""
@@ -19,7 +22,7 @@ def splits_without_pre_tokenizer(right: Step) -> Step:
     return lambda self, text: default.split(text)
 
 
-@fault("0223.whitespace", "pre_tokenizers.whitespace")
+@fault("0223.whitespace", "steps.pre_tokenizers.whitespace")
 def whitespace_words_are_ascii(right: Step) -> Step:
     """The Whitespace pre-tokenizer's `\\w` is ASCII, as in JavaScript, Go and Java. Spell the class
     out: Alphabetic, M, Nd, Pc, U+200C and U+200D."""
@@ -27,7 +30,7 @@ def whitespace_words_are_ascii(right: Step) -> Step:
     return with_class(right, "word_characters", members)
 
 
-@fault("0223.whitespace", "pre_tokenizers.whitespace")
+@fault("0223.whitespace", "steps.pre_tokenizers.whitespace")
 def whitespace_words_lack_marks(right: Step) -> Step:
     """The Whitespace pre-tokenizer's `\\w` is letters, numbers and `_`, as in Python's `re`, so it
     cuts at marks. Spell the class out: Alphabetic, M, Nd, Pc, U+200C and U+200D."""
@@ -37,7 +40,7 @@ def whitespace_words_lack_marks(right: Step) -> Step:
 
 @fault(
     "0223.whitespace-split",
-    "pre_tokenizers.whitespace_split",
+    "steps.pre_tokenizers.whitespace_split",
     invisible_on={"json-unigram": "The stock character map deletes those characters first."},
 )
 def whitespace_split_cuts_at_separators(right: Step) -> Step:
@@ -46,7 +49,7 @@ def whitespace_split_cuts_at_separators(right: Step) -> Step:
     return with_class(right, "whitespace", python_whitespace())
 
 
-@fault("0221.next-line-splits", "pre_tokenizers.whitespace_split")
+@fault("0221.next-line-splits", "steps.pre_tokenizers.whitespace_split")
 def whitespace_split_misses_next_line(right: Step) -> Step:
     """WhitespaceSplit does not cut at U+0085, which JavaScript's `\\s` and a SentencePiece engine
     both pass over. Cut at all of Unicode's White_Space."""
@@ -54,7 +57,7 @@ def whitespace_split_misses_next_line(right: Step) -> Step:
     return with_class(right, "whitespace", members)
 
 
-@fault("0223.punctuation", "pre_tokenizers.punctuation")
+@fault("0223.punctuation", "steps.pre_tokenizers.punctuation")
 def punctuation_step_misses_symbols(right: Step) -> Step:
     """The Punctuation pre-tokenizer takes category P alone. Add ASCII's symbols, such as `$`,
     `+` and `^`."""
@@ -62,20 +65,20 @@ def punctuation_step_misses_symbols(right: Step) -> Step:
     return with_class(right, "punctuation", members)
 
 
-@fault("0223.digits", "pre_tokenizers.digits")
+@fault("0223.digits", "steps.pre_tokenizers.digits")
 def digits_are_only_decimal(right: Step) -> Step:
     """The Digits pre-tokenizer takes Nd alone, as `\\d` does. Take all of N, with U+00B2 and the
     Roman numerals."""
     return with_class(right, "numbers", unicode.database(classes.RUST_VERSION).category("Nd"))
 
 
-@fault("0223.char-delimiter", "pre_tokenizers.char_delimiter_split")
+@fault("0223.char-delimiter", "steps.pre_tokenizers.char_delimiter_split")
 def char_delimiter_kept(right: Step) -> Step:
     """CharDelimiterSplit keeps its delimiter as a piece. Drop it."""
     return lambda delimiter: altered(right(delimiter), behavior="Isolated")
 
 
-@fault("0223.fixed-length", "pre_tokenizers.fixed_length")
+@fault("0223.fixed-length", "steps.pre_tokenizers.fixed_length")
 def fixed_length_counts_utf16(right: Step) -> Step:
     """FixedLength counts a character past U+FFFF as two. Count code points."""
 
@@ -95,7 +98,7 @@ def fixed_length_counts_utf16(right: Step) -> Step:
     return fixed_length
 
 
-@fault("0223.unicode-scripts", "pre_tokenizers.SCRIPTS_COUNTED_AS_HAN")
+@fault("0223.unicode-scripts", "steps.pre_tokenizers.SCRIPTS_COUNTED_AS_HAN")
 def scripts_part_kana_from_han(right: Step) -> Step:
     """UnicodeScripts cuts between kana and kanji. Count Hiragana and Katakana as Han."""
     return ()
@@ -115,7 +118,7 @@ def use_regex_ignored(right: Step) -> Step:
     return reading(right, lambda fields: {"use_regex": True})
 
 
-@fault("0223.sequence", "pre_tokenizers.Sequence.split")
+@fault("0223.sequence", "steps.pre_tokenizers.Sequence.split")
 def only_last_pre_tokenizer_runs(right: Step) -> Step:
     """Only the last member of a Sequence pre-tokenizer takes effect. Run each member, in order,
     on every piece from the one before."""

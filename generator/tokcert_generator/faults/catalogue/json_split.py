@@ -2,11 +2,13 @@
 
 from tokcert_generator.faults.catalogue.json_helpers import reading
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import byte_level, classes, oniguruma, patterns
+from tokcert_reference.regex import oniguruma, patterns
+from tokcert_reference.steps import byte_level
+from tokcert_reference.unicode import classes
 
 _READER = "formats.json_steps.pre_tokenizer"
 _PATTERN = "formats.json_steps.pattern"
-_METASPACE = "metaspace.MetaspacePreTokenizer"
+_METASPACE = "steps.metaspace.MetaspacePreTokenizer"
 
 
 def _regex_rewritten(right: Step, old: str, new: str) -> Step:
@@ -59,21 +61,21 @@ def split_joins_isolated_matches(right: Step) -> Step:
     return _behavior_read_as(right, "Isolated", "Contiguous")
 
 
-@fault("0224.merged-with-previous", "patterns.joins")
+@fault("0224.merged-with-previous", "regex.patterns.joins")
 def merged_with_previous_takes_runs(right: Step) -> Step:
     """MergedWithPrevious joins a whole run of matches to the text before it. Join the first
     alone: `a--b` is `a-`, `-`, `b`."""
     return _joining(right, "MergedWithPrevious", {(False, True), (True, True)})
 
 
-@fault("0224.merged-with-next", "patterns.joins")
+@fault("0224.merged-with-next", "regex.patterns.joins")
 def merged_with_next_takes_runs(right: Step) -> Step:
     """A whole run of delimiters is joined to the text after it. MergedWithNext and Metaspace join
     the last alone: `a--b` is `a`, `-`, `-b`."""
     return _joining(right, "MergedWithNext", {(True, False), (True, True)})
 
 
-@fault("0224.contiguous", "patterns.joins")
+@fault("0224.contiguous", "regex.patterns.joins")
 def contiguous_read_as_isolated(right: Step) -> Step:
     """With behavior Contiguous, matches that touch are cut apart. Make one piece of the run."""
     return _joining(right, "Contiguous", set())

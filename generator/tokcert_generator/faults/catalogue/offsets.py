@@ -6,11 +6,11 @@ from typing import Any
 
 from tokcert_generator.faults.catalogue.json_helpers import altered
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import alignment
-from tokcert_reference.tokens import Token
+from tokcert_reference.text import alignment
+from tokcert_reference.text.tokens import Token
 
 _LOCATED = "pipeline.Tokenizer.located_tokens"
-_PLACE = "offsets.Locator.place"
+_PLACE = "text.offsets.Locator.place"
 
 
 def _counted_by(right: Step, size: Callable[[str], int]) -> Step:
@@ -107,7 +107,7 @@ def offsets_skip_a_leading_marker(right: Step) -> Step:
     return place
 
 
-@fault("0236.trim", "post_processors.TrimOffsets.trim")
+@fault("0236.trim", "steps.post_processors.TrimOffsets.trim")
 def trim_offsets_ignored(right: Step) -> Step:
     """Spans keep their spaces although the post-processor has trim_offsets. Move each end inward
     past them."""

@@ -8,7 +8,10 @@ from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 
-from tokcert_reference import graphemes, merging, normal_forms, unicode
+from tokcert_reference import unicode
+from tokcert_reference.models import merging
+from tokcert_reference.steps import normal_forms
+from tokcert_reference.unicode import graphemes
 
 VERSION = "16.0"
 

@@ -6,55 +6,58 @@ from itertools import groupby
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.catalogue.json_helpers import ASCII, with_class
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import alignment, classes, normal_forms, ranges, unicode
-from tokcert_reference.added_tokens import Found
-from tokcert_reference.metaspace import MetaspacePreTokenizer
+from tokcert_reference import unicode
+from tokcert_reference.steps import normal_forms
+from tokcert_reference.steps.added_tokens import Found
+from tokcert_reference.steps.metaspace import MetaspacePreTokenizer
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import classes, ranges
 
-_BYTE_LEVEL_WORDS = "byte_level.ByteLevelPreTokenizer.words"
+_BYTE_LEVEL_WORDS = "steps.byte_level.ByteLevelPreTokenizer.words"
 
 
 def _dropping_unassigned(right: Step, version: str) -> Step:
     return lambda: ranges.union(right(), unicode.database(version).category("Cn"))
 
 
-@fault("0146.keeps-unassigned", "bert.dropped_characters")
+@fault("0146.keeps-unassigned", "steps.bert.dropped_characters")
 def drops_unassigned_in_unicode_14(right: Step) -> Step:
     """What Unicode 14 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
     return _dropping_unassigned(right, "14.0")
 
 
-@fault("0146.keeps-unassigned", "bert.dropped_characters")
+@fault("0146.keeps-unassigned", "steps.bert.dropped_characters")
 def drops_unassigned_in_unicode_15(right: Step) -> Step:
     """What Unicode 15 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
     return _dropping_unassigned(right, "15.0")
 
 
-@fault("0146.keeps-unassigned", "bert.dropped_characters")
+@fault("0146.keeps-unassigned", "steps.bert.dropped_characters")
 def drops_unassigned_in_unicode_16(right: Step) -> Step:
     """What Unicode 16 leaves unassigned is dropped with the controls. Drop Cc, Cf and Co alone."""
     return _dropping_unassigned(right, "16.0")
 
 
-@fault("0144.whitespace", "bert.whitespace")
+@fault("0144.whitespace", "steps.bert.whitespace")
 def bert_joins_at_line_separators(right: Step) -> Step:
     """U+2028 and U+2029 stay in their word. Split at Zl and Zp as well as at Zs."""
     return lambda: ranges.difference(right(), runtime.tables().category("Zl", "Zp"))
 
 
-@fault("0144.drops-controls", "bert.KEPT_CONTROLS")
+@fault("0144.drops-controls", "steps.bert.KEPT_CONTROLS")
 def bert_keeps_delete(right: Step) -> Step:
     """U+007F stays in its word, as when ASCII's controls are taken to end at U+001F. Drop it."""
     return right + "\x7f"
 
 
-@fault("0144.strips-accents", "bert.strips_accents")
+@fault("0144.strips-accents", "steps.bert.strips_accents")
 def bert_never_strips_accents(right: Step) -> Step:
     """An uncased model's accents stay. Strip them, also where strip_accents is null and the text
     is lowercased."""
     return lambda strip_accents, lowercase: False
 
 
-@fault("0201.cased-untouched", "bert.strips_accents")
+@fault("0201.cased-untouched", "steps.bert.strips_accents")
 def bert_always_strips_accents(right: Step) -> Step:
     """A cased model's text loses its accents. Strip them only if the options say so."""
     return lambda strip_accents, lowercase: True
@@ -71,7 +74,7 @@ def byte_level_stops_at_nul(right: Step) -> Step:
     return words
 
 
-@fault("0211.contractions-at-piece-start", "byte_level.WORD_PATTERN")
+@fault("0211.contractions-at-piece-start", "steps.byte_level.WORD_PATTERN")
 def gpt2_no_contraction_after_a_tab(right: Step) -> Step:
     """After a tab, U+000B or U+000C, 's is not a contraction. Only U+0020 takes the apostrophe."""
     contractions, separator, rest = right.partition("| ?")
@@ -98,7 +101,7 @@ def gpt2_drops_blank_text(right: Step) -> Step:
     return lambda self, text: right(self, text) if text.strip(blanks) else []
 
 
-@fault("0220.charsmap", "precompiled.Precompiled.normalize")
+@fault("0220.charsmap", "steps.precompiled.Precompiled.normalize")
 def precompiled_imitated_by_nfkc(right: Step) -> Step:
     """NFKC, with lists of controls and spaces, stands in for the Precompiled normalizer. Apply the
     file's own map, which composes less and reorders nothing."""
@@ -115,7 +118,7 @@ def precompiled_imitated_by_nfkc(right: Step) -> Step:
     return normalize
 
 
-@fault("0223.digits", "pre_tokenizers.digits")
+@fault("0223.digits", "steps.pre_tokenizers.digits")
 def digits_are_ascii(right: Step) -> Step:
     """The Digits pre-tokenizer takes 0 to 9 alone, as JavaScript's `\\d` does. Take all of N."""
     return with_class(right, "numbers", ranges.intersection(classes.numbers(), ASCII))

@@ -149,7 +149,7 @@ def spm_bpe_merges_the_rightmost(right: Step) -> Step:
     """Of pairs with the same score, the rightmost merges first. Break ties toward the left."""
 
     def segment(self: Bpe, text: str) -> Step:
-        with swapped({"merging.merge": runtime.merge_from_the_right}):
+        with swapped({"models.merging.merge": runtime.merge_from_the_right}):
             return right(self, text)
 
     return segment

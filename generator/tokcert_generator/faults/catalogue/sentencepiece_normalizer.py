@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import classes, ranges
 from tokcert_reference.sentencepiece.normalizer import Chunk, Normalizer
+from tokcert_reference.unicode import classes, ranges
 
 _NORMALIZER = "sentencepiece.normalizer.Normalizer"
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
-from tokcert_reference import decoders
 from tokcert_reference.models.wordpiece import WordPiece
+from tokcert_reference.steps import decoders
 
 _MODEL = "models.wordpiece.WordPiece"
-_DECODER = "decoders.WordPieceDecoder"
+_DECODER = "steps.decoders.WordPieceDecoder"
 
 
 def _on_stock_models(reason: str) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """GPT-2's way to spell bytes as printable characters, and its split into words."""
 
-from tokcert_reference import alignment, oniguruma, patterns
-from tokcert_reference.decoders import Decoder
-from tokcert_reference.normalizers import Normalizer
-from tokcert_reference.pre_tokenizers import PreTokenizer
+from tokcert_reference.regex import oniguruma, patterns
+from tokcert_reference.steps.decoders import Decoder
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.steps.pre_tokenizers import PreTokenizer
+from tokcert_reference.text import alignment
 
 WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 PRINTABLE_BYTES = (*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100))

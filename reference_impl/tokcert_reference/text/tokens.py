@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tokcert_reference.alignment import Span
+from tokcert_reference.text.alignment import Span
 
 
 class Token(NamedTuple):

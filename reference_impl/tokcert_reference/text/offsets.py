@@ -4,8 +4,8 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from tokcert_reference.alignment import Aligned, Span
-from tokcert_reference.tokens import Token
+from tokcert_reference.text.alignment import Aligned, Span
+from tokcert_reference.text.tokens import Token
 
 
 class Locator:

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from itertools import groupby
 
-from tokcert_reference import alignment, classes, patterns, ranges, unicode
-from tokcert_reference.alignment import Edit
-from tokcert_reference.normalizers import Normalizer
-from tokcert_reference.patterns import Pattern
+from tokcert_reference import unicode
+from tokcert_reference.regex import patterns
+from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.text import alignment
+from tokcert_reference.text.alignment import Edit
+from tokcert_reference.unicode import classes, ranges
 
 
 def tables() -> unicode.Database:

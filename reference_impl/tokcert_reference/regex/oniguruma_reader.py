@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 
-from tokcert_reference import oniguruma_classes, ranges
 from tokcert_reference.errors import ModelError, UnsupportedError
-from tokcert_reference.ranges import Ranges
+from tokcert_reference.regex import oniguruma_classes
+from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 # \b gets here only from inside brackets.
 ESCAPES = {"t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "a": 7, "b": 8, "e": 27}

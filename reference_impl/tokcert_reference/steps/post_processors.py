@@ -6,9 +6,10 @@ Each maps a list of sequences to another, and the last list is joined into one e
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from tokcert_reference import byte_level, classes, ranges
 from tokcert_reference.errors import InputError
-from tokcert_reference.tokens import Token
+from tokcert_reference.steps import byte_level
+from tokcert_reference.text.tokens import Token
+from tokcert_reference.unicode import classes, ranges
 
 Sequences = list[list[Token]]
 

@@ -7,11 +7,11 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
-from tokcert_reference import bert, decoders, normalizers, pre_tokenizers
-from tokcert_reference.added_tokens import AddedToken
 from tokcert_reference.errors import ModelError
 from tokcert_reference.models.wordpiece import WordPiece
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.steps import bert, decoders, normalizers, pre_tokenizers
+from tokcert_reference.steps.added_tokens import AddedToken
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from tokcert_reference import classes, patterns, ranges, unicode
+from tokcert_reference import unicode
 from tokcert_reference.cache import Cache
-from tokcert_reference.patterns import Pattern
+from tokcert_reference.regex import patterns
+from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.unicode import classes, ranges
 
 SCRIPTS_COUNTED_AS_HAN = ("Hiragana", "Katakana")
 PROLONGED_SOUND_MARK = "\u30fc"

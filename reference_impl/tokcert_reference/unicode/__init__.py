@@ -14,8 +14,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from tokcert_reference import ranges
-from tokcert_reference.ranges import Range, Ranges
+from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode.ranges import Range, Ranges
 
 VERSIONS = (
     *("8.0", "9.0", "10.0", "11.0", "12.0", "12.1", "13.0"),

@@ -2,7 +2,8 @@
 
 import re
 
-from tokcert_reference import classes, ranges, unicode
+from tokcert_reference import unicode
+from tokcert_reference.unicode import classes, ranges
 
 
 def cluster_pattern() -> re.Pattern[str]:

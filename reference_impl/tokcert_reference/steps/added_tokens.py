@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
-from tokcert_reference import classes, patterns, ranges
 from tokcert_reference.errors import InputError, UnsupportedError
 from tokcert_reference.models.base import Model
-from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.regex import patterns
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.unicode import classes, ranges
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from tokcert_reference import alignment, ranges
-from tokcert_reference.alignment import Aligned, Span
-from tokcert_reference.ranges import Ranges
+from tokcert_reference.text import alignment
+from tokcert_reference.text.alignment import Aligned, Span
+from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 BEHAVIORS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 

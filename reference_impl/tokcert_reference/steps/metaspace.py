@@ -1,8 +1,9 @@
 """`tokenizers`' imitation of SentencePiece's visible space."""
 
-from tokcert_reference import alignment, patterns
-from tokcert_reference.decoders import Decoder
-from tokcert_reference.pre_tokenizers import PreTokenizer
+from tokcert_reference.regex import patterns
+from tokcert_reference.steps.decoders import Decoder
+from tokcert_reference.steps.pre_tokenizers import PreTokenizer
+from tokcert_reference.text import alignment
 
 PREPEND_SCHEMES = ("always", "first", "never")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from tokcert_reference.errors import InputError
-from tokcert_reference.patterns import Pattern
+from tokcert_reference.regex.patterns import Pattern
 
 # Applied in order, and to each token by itself.
 CLEANUPS = (

@@ -6,10 +6,11 @@ Every class is spelled out from our own tables. What has no exact translation is
 import re
 from typing import NamedTuple
 
-from tokcert_reference import oniguruma_classes, ranges
-from tokcert_reference.oniguruma_reader import Reader
-from tokcert_reference.patterns import Pattern
-from tokcert_reference.ranges import Ranges
+from tokcert_reference.regex import oniguruma_classes
+from tokcert_reference.regex.oniguruma_reader import Reader
+from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 LINE_START = r"(?:\A|(?<=\n)(?!\Z))"
 LINE_END = r"(?=\n|\Z)"

@@ -2,8 +2,9 @@
 
 import re
 
-from tokcert_reference import classes, ranges, unicode
-from tokcert_reference.ranges import Ranges
+from tokcert_reference import unicode
+from tokcert_reference.unicode import classes, ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 SHORTHANDS = {"d": "digit", "h": "xdigit", "s": "space", "w": "word"}
 POSIX_NAMES = (

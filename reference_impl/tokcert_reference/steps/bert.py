@@ -2,19 +2,15 @@
 
 import re
 
-from tokcert_reference import (
-    alignment,
-    classes,
-    normal_forms,
-    normalizers,
-    patterns,
-    ranges,
-    unicode,
-)
-from tokcert_reference.normalizers import Normalizer
-from tokcert_reference.patterns import Pattern
-from tokcert_reference.pre_tokenizers import PreTokenizer, Split
-from tokcert_reference.ranges import Ranges
+from tokcert_reference import unicode
+from tokcert_reference.regex import patterns
+from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.steps import normal_forms, normalizers
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.steps.pre_tokenizers import PreTokenizer, Split
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import classes, ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 CONTROL_CATEGORIES = ("Cc", "Cf", "Cs", "Co")  # 0146: Cn is not among them
 KEPT_CONTROLS = "\t\n\r"

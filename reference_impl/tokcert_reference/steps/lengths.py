@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tokcert_reference.added_tokens import Found
 from tokcert_reference.errors import InputError
-from tokcert_reference.tokens import Token
+from tokcert_reference.steps.added_tokens import Found
+from tokcert_reference.text.tokens import Token
 
 Word = TypeVar("Word")
 

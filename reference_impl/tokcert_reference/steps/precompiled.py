@@ -1,10 +1,11 @@
 """The character map as `tokenizers` applies it: by grapheme, unlike `sentencepiece`."""
 
-from tokcert_reference import alignment, graphemes
-from tokcert_reference.alignment import Edit
 from tokcert_reference.cache import Cache
-from tokcert_reference.character_map import CharacterMap
-from tokcert_reference.normalizers import Normalizer
+from tokcert_reference.sentencepiece.character_map import CharacterMap
+from tokcert_reference.steps.normalizers import Normalizer
+from tokcert_reference.text import alignment
+from tokcert_reference.text.alignment import Edit
+from tokcert_reference.unicode import graphemes
 
 LONGEST_WHOLE_GRAPHEME = 5  # bytes; a longer one is mapped a character at a time
 

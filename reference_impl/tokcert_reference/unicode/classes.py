@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from tokcert_reference import ranges, unicode
-from tokcert_reference.ranges import Ranges
+from tokcert_reference import unicode
+from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 CATEGORY_VERSION = "8.0"  # the unicode_categories crate
 NORMALIZATION_VERSION = "9.0"  # the unicode-normalization-alignments crate

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 
-from tokcert_reference import alignment, classes, patterns, ranges, unicode
+from tokcert_reference import unicode
 from tokcert_reference.errors import UnsupportedError
-from tokcert_reference.patterns import Pattern
-from tokcert_reference.ranges import Ranges
+from tokcert_reference.regex import patterns
+from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.text import alignment
+from tokcert_reference.unicode import classes, ranges
+from tokcert_reference.unicode.ranges import Ranges
 
 NMT_DROPPED: Ranges = (
     *((0x01, 0x08), (0x0B, 0x0B), (0x0E, 0x1F)),

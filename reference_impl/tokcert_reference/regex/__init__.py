@@ -1,0 +1,1 @@
+"""Patterns as `tokenizers` reads and matches them, on top of Python's `re`."""

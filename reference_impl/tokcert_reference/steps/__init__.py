@@ -1,0 +1,1 @@
+"""The steps of `tokenizers` that come before and after the model."""

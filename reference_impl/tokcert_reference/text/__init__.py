@@ -1,0 +1,1 @@
+"""Text and tokens, and their places in the original input."""
