@@ -7,6 +7,7 @@ from functools import cached_property
 from tokcert_reference.cache import Cache
 from tokcert_reference.errors import InputError
 from tokcert_reference.models.base import Model
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken, AddedVocabulary, Found
 from tokcert_reference.steps.decoders import Decoder
 from tokcert_reference.steps.lengths import Padding, Truncation
@@ -55,6 +56,7 @@ class Tokenizer:
         self.added = AddedVocabulary(added_tokens, model, self.normalizer)
         self.cached_ids = Cache(self.word_ids)
 
+    @implements("0236.pair")
     def encode(
         self, text: str, pair: str | None = None, *, add_special_tokens: bool = False
     ) -> Encoding:
@@ -80,6 +82,7 @@ class Tokenizer:
         tokens = self.finish([[*map(Token, each)] for each in sequences], add_special_tokens)
         return [token.id for token in tokens]
 
+    @implements("0235.empty", "0235.skips-special", "0235.added-tokens")
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
         """An id that the vocabulary lacks is passed over."""
         tokens = [token for token in map(self.id_to_token, ids) if token is not None]
@@ -98,12 +101,14 @@ class Tokenizer:
     def try_get_id(self, token: str) -> int | None:
         return self.added.ids.get(token, self.model.vocab.get(token))
 
+    @implements("0236.tokens")
     def id_to_token(self, id: int) -> str | None:
         return self.added.spellings.get(id, self.model.entries.get(id))
 
     def is_special(self, token: str) -> bool:
         return token in self.added.special
 
+    @implements("0201.step-order", "0232.segments", "0232.raw", "0232.raw-first", "0232.normalized")
     def words(self, text: str) -> list[Word]:
         """Each stretch between raw added tokens is normalized by itself."""
         words: list[Word] = []
@@ -115,6 +120,7 @@ class Tokenizer:
                 words += [part] if isinstance(part, Found) else self.pre_tokenizer.split(part)
         return words
 
+    @implements("0215.whole-text")
     def sequence_words(self, text: str, index: int) -> list[Word]:
         """The words that count, of the first text (index 0) or the second."""
         if not self.normalizer.drops_surrogates:
@@ -129,6 +135,7 @@ class Tokenizer:
     def word_ids(self, word: Word) -> list[int]:
         return [word.id] if isinstance(word, Found) else self.model.ids(str(word))
 
+    @implements("0212.within-pieces", "0215.no-state")
     def sequence_ids(self, text: str, index: int) -> list[int]:
         if self.pre_tokenizer.needs_alignment:
             text = alignment.track(text)
@@ -138,6 +145,7 @@ class Tokenizer:
             ids += cached_ids[word]
         return ids
 
+    @implements("0236.spans", "0236.through-normalizer", "0236.added")
     def located_tokens(self, text: str, index: int) -> list[Token]:
         locator = offsets.Locator(text)
         tokens: list[Token] = []
@@ -152,6 +160,7 @@ class Tokenizer:
                 tokens += locator.place(self.model.tokens(str(source)), source)
         return tokens
 
+    @implements("0234.leaves-room")
     def finish(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[Token]:
         if self.truncation:
             is_pair = len(sequences) == 2
@@ -161,6 +170,7 @@ class Tokenizer:
         tokens = [token for sequence in sequences for token in sequence]
         return self.padding.apply(tokens) if self.padding else tokens
 
+    @implements("0233.none")
     def set_types(self, sequences: list[list[Token]]) -> list[list[Token]]:
         return [sequences[0], *(with_type(second, 1) for second in sequences[1:])]
 

@@ -55,11 +55,11 @@ def trial():
 @pytest.mark.parametrize(
     ("module", "old", "new", "verdict"),
     [
-        ("merging", "min(ranks)", "max(ranks)", KILLED),
+        ("models.merging", "min(ranks)", "max(ranks)", KILLED),
         ("sentencepiece.normalizer", r'"\u2581"', '"_"', KILLED),
-        ("merging", "min(ranks)", "min(iter(int, 1))", TIMED_OUT),
-        ("merging", "min(ranks)", "sorted(ranks)[0]", SURVIVED),
-        ("decoders", "self.suffix = suffix", "self.suffix = None", NOT_REACHED),
+        ("models.merging", "min(ranks)", "min(iter(int, 1))", TIMED_OUT),
+        ("models.merging", "min(ranks)", "sorted(ranks)[0]", SURVIVED),
+        ("steps.decoders", "self.suffix = suffix", "self.suffix = None", NOT_REACHED),
     ],
 )
 def test_verdicts(trial, module, old, new, verdict):

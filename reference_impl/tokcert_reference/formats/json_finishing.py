@@ -2,6 +2,7 @@
 
 from tokcert_reference.formats import json_steps
 from tokcert_reference.formats.json_values import Node
+from tokcert_reference.rules import implements
 from tokcert_reference.steps import lengths, post_processors
 from tokcert_reference.steps.post_processors import PostProcessor, Slot
 from tokcert_reference.text.tokens import Token
@@ -46,6 +47,7 @@ def trimmer(trim_offsets: bool, add_prefix_space: bool) -> PostProcessor:
     return post_processors.TrimOffsets(add_prefix_space=add_prefix_space)
 
 
+@implements("0236.inserted")
 def marker(node: Node) -> Token:
     text, id = node.items(2)
     return Token(id.id(), text.text())
@@ -58,6 +60,7 @@ def slot(node: Node) -> Slot:
     return Slot(fields["id"].text(), fields["type_id"].id())
 
 
+@implements("0236.inserted")
 def special_tokens(node: Node) -> list[Token]:
     """The ids are the file's own, whatever the vocabulary says."""
     node["id"].text()
@@ -65,6 +68,7 @@ def special_tokens(node: Node) -> list[Token]:
     return [Token(id.id(), texts.get(index, "")) for index, id in enumerate(node["ids"].items())]
 
 
+@implements("0234.truncates")
 def truncation(node: Node) -> lengths.Truncation:
     return lengths.Truncation(
         max_length=node["max_length"].size(),

@@ -13,8 +13,10 @@ from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.models.unigram import Unigram
 from tokcert_reference.models.word_level import WordLevel
 from tokcert_reference.models.wordpiece import WordPiece
+from tokcert_reference.rules import implements
 
 
+@implements("0231.unknown-component")
 def model(node: Node) -> Model:
     readers = {"BPE": bpe, "WordPiece": wordpiece, "WordLevel": word_level, "Unigram": unigram}
     if "type" in node.fields():
@@ -31,6 +33,7 @@ def model(node: Node) -> Model:
     return readers[kinds[-1]](node)
 
 
+@implements("0230.model-type-inferred")
 def possible_types(node: Node) -> list[str]:
     if isinstance(node["vocab"].value, list):
         return ["Unigram"]
@@ -38,6 +41,7 @@ def possible_types(node: Node) -> list[str]:
     return [*kinds, "WordPiece", "WordLevel"] if node.optional("unk_token") else ["BPE"]
 
 
+@implements("0230.defaults")
 def bpe(node: Node) -> Model:
     dropout, unk_token = node.optional("dropout", 0), node.optional("unk_token")
     if not 0 <= dropout.number() <= 1:
@@ -56,6 +60,7 @@ def bpe(node: Node) -> Model:
     )
 
 
+@implements("0227.merge-spellings")
 def merges(node: Node) -> list[tuple[str, str]]:
     """Either lines, as in a merges.txt, or pairs, whose tokens may hold a space."""
     rows = node.expect(list, "an array")
@@ -81,6 +86,7 @@ def word_level(node: Node) -> Model:
     return WordLevel(node["vocab"].vocabulary(), node["unk_token"].text())
 
 
+@implements("0230.defaults")
 def unigram(node: Node) -> Model:
     vocab, unk_id = node["vocab"], node.optional("unk_id")
     pieces, scores = [], []

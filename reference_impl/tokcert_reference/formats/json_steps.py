@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.regex import oniguruma, patterns
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.steps import (
     bert,
@@ -37,6 +38,7 @@ DECODER_SHAPES = {
 }
 
 
+@implements("0231.unknown-component")
 def build(
     node: Node, builders: Mapping[str, Callable[[], Step]], shapes: Mapping[str, set[str]]
 ) -> Step:
@@ -47,6 +49,7 @@ def build(
     return builders[node["type"].choice(builders)]()
 
 
+@implements("0200.json-basic-tokenization")
 def normalizer(node: Node) -> normalizers.Normalizer:
     builders: dict[str, Callable[[], normalizers.Normalizer]] = {
         "BertNormalizer": lambda: bert.BertNormalizer(
@@ -74,6 +77,7 @@ def normalizer(node: Node) -> normalizers.Normalizer:
     return build(node, builders, NORMALIZER_SHAPES)
 
 
+@implements("0200.json-basic-tokenization")
 def pre_tokenizer(node: Node) -> pre_tokenizers.PreTokenizer:
     builders: dict[str, Callable[[], pre_tokenizers.PreTokenizer]] = {
         "BertPreTokenizer": bert.pre_tokenizer,
@@ -126,6 +130,7 @@ def decoder(node: Node) -> decoders.Decoder:
     return build(node, builders, DECODER_SHAPES)
 
 
+@implements("0222.replace", "0224.pattern")
 def pattern(node: Node) -> patterns.Pattern:
     kind, source = node.variant("String", "Regex")
     return (patterns.literal if kind == "String" else oniguruma.translate)(source.text())
@@ -149,12 +154,14 @@ def fixed_length(node: Node) -> int:
     return length.size()
 
 
+@implements("0230.defaults")
 def metaspace_options(node: Node) -> tuple[str, str, bool]:
     node.optional("str_rep", "").text()  # left by older releases, and not used
     split = node.optional("split", True).flag()
     return node["replacement"].character(), prepend_scheme(node), split
 
 
+@implements("0230.defaults")
 def prepend_scheme(node: Node) -> str:
     """An older file has only add_prefix_space, and upstream reads that only when it is true."""
     scheme = node.get("prepend_scheme", "always").choice(metaspace.PREPEND_SCHEMES)
@@ -163,6 +170,7 @@ def prepend_scheme(node: Node) -> str:
     return scheme
 
 
+@implements("0230.defaults")
 def byte_level_options(node: Node) -> tuple[bool, bool, bool]:
     """Each ByteLevel but the normalizer must have these, even those that it does not use."""
     use_regex = node.get("use_regex", True).flag()

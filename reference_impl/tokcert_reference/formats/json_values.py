@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from tokcert_reference.errors import ModelError
 from tokcert_reference.formats import loading
 from tokcert_reference.formats.loading import LoadLimits
+from tokcert_reference.rules import implements
 
 LARGEST_ID = 2**32 - 1
 LARGEST_SIZE = 2**64 - 1
@@ -20,6 +21,7 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPES = re.compile(r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..))")
 
 
+@implements("0213.any-json", "0213.malformed", "0230.escapes", "0230.any-layout", "0231.malformed")
 def parse(data: bytes) -> Any:
     """A number with a fraction or an exponent stays as its bytes, for `read_float`."""
     text = loading.utf8(data)
@@ -38,6 +40,7 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a number")
 
 
+@implements("0221.scores-as-parsed", "0230.any-layout")
 def read_float(literal: bytes) -> float:
     """The digits as a float, over a power of ten. Rounding twice can miss the nearest float."""
     mantissa, _, power = literal.replace(b"E", b"e").partition(b"e")
@@ -141,6 +144,7 @@ class Node:
             return read_float(b"%d" % self.value)
         return read_float(self.expect(bytes, "a number"))
 
+    @implements("0230.exact-keys", "0230.ids-as-written", "0231.inconsistent-model")
     def vocabulary(self) -> dict[str, int]:
         self.limits.check_tokens(self.fields())
         for token, id in self.value.items():

@@ -7,6 +7,7 @@ from tokcert_reference.formats import json_finishing, json_models, json_steps, j
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken
 
 Part = TypeVar("Part")
@@ -23,6 +24,7 @@ def load_tokenizer_json(source: Source, limits: LoadLimits = DEFAULT_LIMITS) -> 
         return tokenizer(Node(json_values.parse(data), limits))
 
 
+@implements("0230.defaults", "0231.unknown-component")
 def tokenizer(root: Node) -> Tokenizer:
     def part(key: str, read: Callable[[Node], Part]) -> Part | None:
         return read(root[key]) if root.optional(key) else None

@@ -8,6 +8,7 @@ from tokcert_reference.formats.json_values import LARGEST_ID, Node
 from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.rules import implements
 from tokcert_reference.steps import byte_level
 from tokcert_reference.steps.added_tokens import AddedToken
 
@@ -35,6 +36,7 @@ def load_vocab_merges(
     )
 
 
+@implements("0213.ids-as-written", "0213.malformed")
 def read_vocab(node: Node) -> dict[str, int]:
     """Upstream passes over an entry that is not a number, and cuts an id to 32 bits."""
     node.limits.check_tokens(node.fields())
@@ -45,19 +47,23 @@ def read_vocab(node: Node) -> dict[str, int]:
     }
 
 
+@implements("0213.line-ends")
 def split_lines(text: str) -> list[str]:
     return loading.lines(text)
 
 
+@implements("0212.every-merge")
 def read_merges(lines: list[str]) -> list[tuple[str, str]]:
     return [read_merge(line, n) for n, line in enumerate(lines, 1) if not is_header(line)]
 
 
+@implements("0213.header")
 def is_header(line: str) -> bool:
     """On any line. Any other line that starts with "#" is a merge."""
     return line.startswith(HEADER)
 
 
+@implements("0213.malformed", "0231.inconsistent-model")
 def read_merge(line: str, number: int) -> tuple[str, str]:
     parts = line.split(" ")
     if len(parts) != 2:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tokcert_reference.formats import loading
 from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceVocabulary
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken
 from tokcert_reference.unicode import classes, ranges
 
@@ -41,21 +42,25 @@ def load_vocab_txt(
         return vocabulary
 
 
+@implements("0202.byte-order-mark", "0202.valid-utf8")
 def read_text(data: bytes) -> str:
     """A byte order mark stays, as part of the first token."""
     return loading.utf8(data)
 
 
+@implements("0202.line-numbers", "0202.crlf", "0202.only-line-feed")
 def split_lines(text: str) -> list[str]:
     return loading.lines(text)
 
 
+@implements("0202.trailing-whitespace", "0202.verbatim")
 def trim(lines: list[str]) -> list[str]:
     """Whitespace goes from the end of a line, and stays at its start."""
     spaces = ranges.characters(classes.whitespace())
     return [line.rstrip(spaces) for line in lines]
 
 
+@implements("0202.line-numbers", "0202.blank-lines", "0202.duplicates", "0202.verbatim")
 def number(tokens: list[str]) -> dict[str, int]:
     """A blank line takes an id, and a token that is listed twice has the later one."""
     return {token: id for id, token in enumerate(tokens)}

@@ -10,6 +10,7 @@ from typing import Any
 from tokcert_reference.errors import ModelError
 from tokcert_reference.models.wordpiece import WordPiece
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.rules import implements
 from tokcert_reference.steps import bert, decoders, normalizers, pre_tokenizers
 from tokcert_reference.steps.added_tokens import AddedToken
 
@@ -98,6 +99,7 @@ class WordPieceTokenizer(Tokenizer):
         )
 
 
+@implements("0144.basic-tokenization", "0200.whitespace-split")
 def normalizer(vocabulary: WordPieceVocabulary) -> normalizers.Normalizer:
     if vocabulary.basic_tokenization:
         return bert.BertNormalizer(
@@ -110,6 +112,7 @@ def normalizer(vocabulary: WordPieceVocabulary) -> normalizers.Normalizer:
     return normalizers.Sequence([normalizers.DropSurrogates(), *lowercase])
 
 
+@implements("0144.basic-tokenization", "0200.whitespace-split")
 def pre_tokenizer(vocabulary: WordPieceVocabulary) -> pre_tokenizers.PreTokenizer:
     return bert.pre_tokenizer() if vocabulary.basic_tokenization else pre_tokenizers.whitespace()
 

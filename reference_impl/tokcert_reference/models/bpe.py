@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from tokcert_reference.errors import MergeSizeError, MissingUnknownTokenError, ModelError
 from tokcert_reference.models import merging
 from tokcert_reference.models.base import Model, end_to_end
+from tokcert_reference.rules import implements
 from tokcert_reference.text.tokens import Token
 
 Pair = tuple[int, int]  # of ids
@@ -28,6 +29,13 @@ class Bpe(Model):
         self.ignore_merges = ignore_merges
         self.ranks, self.results = self.rank(merges)
 
+    @implements(
+        "0212.listed-pairs-only",
+        "0212.every-merge",
+        "0213.repeated-merge",
+        "0213.merges-in-vocabulary",
+        "0231.inconsistent-model",
+    )
     def rank(self, merges: Iterable[tuple[str, str]]) -> tuple[dict[Pair, float], dict[Pair, int]]:
         """The rank and the result of each pair. A merge that is listed twice ranks last."""
         vocab = self.vocab
@@ -51,6 +59,7 @@ class Bpe(Model):
         size = len((left + right).encode()) - len(self.prefix.encode())
         return left in self.vocab and right in self.vocab and size > longest
 
+    @implements("0227.prefix")
     def joined(self, left: str, right: str) -> str:
         """The right part loses as many bytes as the prefix has, whatever they are."""
         if not self.prefix:
@@ -75,9 +84,11 @@ class Bpe(Model):
         )
         return end_to_end((id, self.entries[id], size) for id, size in merged)
 
+    @implements("0227.ignore-merges")
     def is_taken_whole(self, word: str) -> bool:
         return self.ignore_merges and word in self.vocab
 
+    @implements("0227.code-points", "0227.prefix", "0227.suffix")
     def spellings(self, word: str) -> list[str]:
         """The entry that each character starts as."""
         entries = [word[0], *(self.prefix + c for c in word[1:])] if self.prefix else [*word]
@@ -93,6 +104,7 @@ class Bpe(Model):
             symbols = self.symbols_with_unknowns(word, entries)
             return [id for id, _ in symbols], [size for _, size in symbols]
 
+    @implements("0227.unknown", "0227.no-unknown", "0227.fuse-unk", "0227.byte-fallback")
     def symbols_with_unknowns(self, word: str, entries: list[str]) -> list[tuple[int, int]]:
         """With no unknown token and no byte fallback, an unknown character is dropped."""
         symbols: list[tuple[int, int]] = []

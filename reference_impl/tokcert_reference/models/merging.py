@@ -6,6 +6,8 @@ from heapq import heapify, heappop, heappush
 from itertools import compress, pairwise, repeat
 from typing import TypeVar
 
+from tokcert_reference.rules import implements
+
 Symbol = TypeVar("Symbol")
 
 # Like a dict's `get`: a pair's rank, or the second argument if the pair does not merge.
@@ -16,6 +18,13 @@ NEVER = math.inf
 LONGEST_SCAN = 48  # symbols; past that a heap is quicker, and stays close to linear
 
 
+@implements(
+    "0206.best-score-first",
+    "0206.leftmost",
+    "0212.lowest-rank-first",
+    "0212.leftmost",
+    "0215.long-words",
+)
 def merge(symbols: list[Symbol], rank: Rank[Symbol], join: Join[Symbol]) -> list[Symbol]:
     """Merge the neighbours of lowest rank, the leftmost on a tie, until no pair has a rank."""
     if len(symbols) > LONGEST_SCAN:

@@ -7,6 +7,7 @@ from functools import cached_property
 from tokcert_reference.errors import MissingUnknownTokenError, ModelError
 from tokcert_reference.models import viterbi
 from tokcert_reference.models.base import Model
+from tokcert_reference.rules import implements
 from tokcert_reference.text.tokens import Token
 
 UNKNOWN_PENALTY = 10.0
@@ -22,6 +23,7 @@ class Search(viterbi.Viterbi):
 
 
 class Unigram(Model):
+    @implements("0231.inconsistent-model")
     def __init__(
         self,
         pieces: Sequence[str],
@@ -44,9 +46,11 @@ class Unigram(Model):
     def size(self) -> int:
         return len(self.pieces)
 
+    @implements("0221.every-piece-matches")
     def matchable(self) -> Mapping[str, int]:
         return self.vocab
 
+    @implements("0226.unknown-penalty")
     def unknown_score(self, scores: Sequence[float]) -> float:
         return min(scores, default=math.inf) - UNKNOWN_PENALTY
 
@@ -66,6 +70,7 @@ class Unigram(Model):
             start = span[1]
         return tokens
 
+    @implements("0221.float64-per-piece", "0226.fuses-unknown")
     def segment(self, word: str) -> list[str]:
         path = viterbi.fuse_unknowns(self.search.best_path(word), self.search.unknown_id)
         return [part for _, part in path]
@@ -75,5 +80,6 @@ class Unigram(Model):
             return [self.vocab[part]]
         return self.fallback_ids(part) or [self.search.take_unknown()]
 
+    @implements("0226.byte-fallback")
     def fallback_ids(self, part: str) -> list[int] | None:
         return self.byte_ids(part) if self.byte_fallback else None

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain
 
 from tokcert_reference.cache import Cache
+from tokcert_reference.rules import implements
 
 Candidate = tuple[int, int | None, float]
 # The caches hold tuples, which the garbage collector need not walk.
@@ -48,6 +49,7 @@ class Viterbi:
     def take_unknown(self) -> int:
         return self.unknown_id
 
+    @implements("0205.any-piece-length", "0205.code-points", "0205.unknown-step", "0226.unknown")
     def candidates(self, window: str) -> Candidates:
         """The length, id and score of each piece that starts the window, shortest first.
 
@@ -81,6 +83,7 @@ class Viterbi:
         words = [text] if self.spans_words else _WORD.findall(text)
         return chain.from_iterable(map(self.cached_lattices.__getitem__, words))
 
+    @implements("0205.best-path", "0226.best-path", "0215.long-words")
     def best_path(self, text: str) -> list[tuple[int, str]]:
         """The id and text of each piece. Each unknown character is a piece of its own."""
         size, beats, threshold = len(text), self.beats, self.rebase_threshold()
@@ -109,6 +112,7 @@ class Viterbi:
         totals[start:stop] = [self.add(total, -base) for total in totals[start:stop]]
 
 
+@implements("0205.fuses-unknown", "0226.fuses-unknown")
 def fuse_unknowns(path: list[tuple[int, str]], unknown_id: int) -> list[tuple[int, str]]:
     """A run of unknown pieces becomes one."""
     fused: list[tuple[int, str]] = []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tokcert_reference.errors import MissingUnknownTokenError
 from tokcert_reference.models.base import Model
+from tokcert_reference.rules import implements
 from tokcert_reference.text.tokens import Token
 
 
@@ -18,6 +19,7 @@ class WordLevel(Model):
         entry = self.entry(word)
         return [Token(self.vocab[entry], entry, (0, len(word.encode())))]
 
+    @implements("0228.whole-piece")
     def entry(self, word: str) -> str:
         if word in self.vocab:
             return word

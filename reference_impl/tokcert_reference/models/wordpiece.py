@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tokcert_reference.errors import MissingUnknownTokenError
 from tokcert_reference.models.base import Model, end_to_end
+from tokcert_reference.rules import implements
 from tokcert_reference.text.tokens import Token
 
 
@@ -19,6 +20,7 @@ class WordPiece(Model):
         self.reach = {entry[: self.head]: len(entry) for entry in sorted(vocab, key=len)}
         self.require_unknown_token()
 
+    @implements("0202.needs-unknown")
     def require_unknown_token(self) -> None:
         if self.unk_token not in self.vocab:
             raise MissingUnknownTokenError(
@@ -33,6 +35,7 @@ class WordPiece(Model):
         pieces = self.segment(word)
         return end_to_end((self.vocab[entry], entry, len(part.encode())) for entry, part in pieces)
 
+    @implements("0200.longest-match", "0200.continuation-prefix", "0200.word-cap")
     def segment(self, word: str) -> list[tuple[str, str]]:
         """Each vocabulary entry, and the part of the word that it covers."""
         if self.is_too_long(word):
@@ -47,10 +50,12 @@ class WordPiece(Model):
             start += len(piece[1])
         return pieces
 
+    @implements("0200.word-cap", "0200.cap-counts-code-points")
     def is_too_long(self, word: str) -> bool:
         """In code points, after normalization."""
         return len(word) > self.max_chars_per_word
 
+    @implements("0200.longest-match", "0200.code-points")
     def longest_match(self, word: str, start: int) -> tuple[str, str] | None:
         prefix, vocab, head = self.prefix if start else "", self.vocab, self.head
         entry = prefix + word[start : start + self.longest_entry]
@@ -62,6 +67,7 @@ class WordPiece(Model):
             entry = entry[:-1]
         return None
 
+    @implements("0200.all-or-nothing", "0200.unknown-token")
     def uncovered(self, word: str, matched: list[tuple[str, str]]) -> list[tuple[str, str]]:
         """What had matched is thrown away."""
         return [(self.unk_token, word)]

@@ -3,6 +3,7 @@
 import re
 
 from tokcert_reference import unicode
+from tokcert_reference.rules import implements
 from tokcert_reference.unicode import classes, ranges
 from tokcert_reference.unicode.ranges import Ranges
 
@@ -25,6 +26,7 @@ def tables() -> unicode.Database:
     return unicode.database(classes.ONIGURUMA_VERSION)
 
 
+@implements("0211.whitespace-class", "0224.regex-classes")
 def shorthand(letter: str, *, in_brackets: bool) -> Ranges:
     """`\\d`, `\\h`, `\\s` or `\\w`."""
     members = posix(SHORTHANDS[letter])
@@ -57,6 +59,7 @@ def posix(name: str) -> Ranges:
     return ranges.union(*parts[name])
 
 
+@implements("0224.regex-classes")
 def named(name: str, *, in_brackets: bool) -> Ranges | None:
     """`\\p{name}`, or None if the reference has no such table."""
     data, key = tables(), _loose(name)
@@ -77,6 +80,7 @@ def named(name: str, *, in_brackets: bool) -> Ranges | None:
     return next((data.property(each) for each in _PROPERTIES if key == _loose(each)), None)
 
 
+@implements("0224.regex-classes")
 def with_other_cases(members: Ranges) -> Ranges:
     """Add each character that folds to the same single character as a member."""
     folds = {point: ord(to) for point, to in tables().case_folding.items() if len(to) == 1}

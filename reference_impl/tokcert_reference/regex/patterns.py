@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from tokcert_reference.rules import implements
 from tokcert_reference.text import alignment
 from tokcert_reference.text.alignment import Aligned, Span
 from tokcert_reference.unicode import ranges
@@ -36,6 +37,7 @@ class Pattern:
     def occurs_in(self, text: str) -> bool:
         return self.regex_for(text).search(text) is not None
 
+    @implements("0224.pattern")
     def spans(self, text: str) -> Iterator[Span]:
         """An empty match does not count right after another match, nor in an empty text."""
         regex, position, last_end = self.regex_for(text), 0, None
@@ -71,11 +73,13 @@ def literal(text: str) -> Pattern:
     return Pattern(re.escape(text), may_be_empty=not text)
 
 
+@implements("0232.longest")
 def longest_of(texts: list[str]) -> re.Pattern[str]:
     """Finds the leftmost of some texts, and of those the longest."""
     return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
 
 
+@implements("0224.removed", "0224.isolated", "0224.invert")
 def split(text: str, pattern: Pattern, behavior: str, invert: bool = False) -> list[str]:
     """Split at the delimiters, which are the matches or, inverted, the gaps between them."""
     parts = pattern.cut(text)
@@ -103,6 +107,7 @@ def join_neighbours(parts: list[str], behavior: str, invert: bool) -> list[str]:
     return [*map("".join, groups)]
 
 
+@implements("0224.merged-with-previous", "0224.merged-with-next", "0224.contiguous")
 def joins(behavior: str, left_is_delimiter: bool, right_is_delimiter: bool) -> bool:
     """Whether two neighbours stay in one piece."""
     if behavior == "MergedWithPrevious":

@@ -5,6 +5,7 @@ import re
 import sys
 
 from tokcert_reference.models import merging
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import normalizer
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType
@@ -15,6 +16,7 @@ DEEPEST_UNMERGE = 100
 Halves = dict[str, tuple[str, str]]
 
 
+@implements("0206.best-score-first")
 def rank(score: float, id: int) -> float:
     """The highest score merges first. Upstream compares bits, so -0.0 comes just after 0.0."""
     if score == 0 and math.copysign(1, score) < 0:
@@ -23,6 +25,7 @@ def rank(score: float, id: int) -> float:
 
 
 class Bpe:
+    @implements("0013.types-from-file", "0207.byte-pieces-not-text")
     def __init__(self, pieces: Pieces) -> None:
         self.unknown_id = pieces.unknown_id
         self.ids = pieces.by_text(MERGEABLE_TYPES)
@@ -33,10 +36,14 @@ class Bpe:
         whole = normalizer.user_defined_pattern(self.frozen).pattern
         self.symbol = re.compile(f"{whole}|.", re.DOTALL)
 
+    @implements("0207.user-defined-frozen")
     def frozen_pieces(self, pieces: Pieces) -> set[str]:
         """Each starts as one symbol, and merges with nothing."""
         return set(pieces.user_defined)
 
+    @implements(
+        "0206.code-points", "0206.only-by-merging", "0207.user-defined", "0207.user-defined-frozen"
+    )
     def segment(self, text: str) -> list[tuple[int, str]]:
         ranks, frozen, unused = self.ranks, self.frozen, self.unused
         halves: Halves = {}
@@ -54,6 +61,7 @@ class Bpe:
             path += self.resolve(symbol, halves, 0)
         return path
 
+    @implements("0207.unused")
     def resolve(self, symbol: str, halves: Halves, depth: int) -> list[tuple[int, str]]:
         """An unused piece serves on the way to longer ones, and is taken apart if it is left."""
         if symbol not in self.unused or depth > DEEPEST_UNMERGE:

@@ -11,6 +11,7 @@ from itertools import compress
 
 from tokcert_reference.cache import Cache
 from tokcert_reference.errors import ModelError
+from tokcert_reference.rules import implements
 
 _IS_VALUE = 1 << 31
 _LABEL = _IS_VALUE | 0xFF
@@ -19,6 +20,7 @@ _BLOCK = 256  # units
 
 
 class CharacterMap:
+    @implements("0209.malformed")
     def __init__(self, blob: bytes) -> None:
         self.trie_size = int.from_bytes(blob[:4], "little")
         count = self.trie_size // 4

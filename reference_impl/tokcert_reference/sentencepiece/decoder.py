@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from tokcert_reference.errors import InputError
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import normalizer
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
@@ -19,6 +20,7 @@ class Decoder:
         after = vocabulary.denormalizer
         self.denormalizer = normalizer.Normalizer(after) if after.character_map else None
 
+    @implements("0208.joins", "0208.leading-space", "0208.control", "0208.byte-runs")
     def decode(self, ids: Iterable[int]) -> str:
         parts: list[str] = []
         at_start = self.drops_leading_space()
@@ -41,18 +43,22 @@ class Decoder:
             raise InputError(f"the id {id} is not from 0 to {len(self.pieces.types) - 1}")
         return self.pieces.types[id]
 
+    @implements("0208.leading-space")
     def drops_leading_space(self) -> bool:
         return self.spec.add_dummy_prefix or self.spec.remove_extra_whitespaces
 
+    @implements("0208.leading-space")
     def drops_every_leading_space(self) -> bool:
         """One from each piece, for as long as nothing has been written."""
         return self.spec.remove_extra_whitespaces
 
+    @implements("0208.joins", "0208.unknown")
     def surface(self, text: str, kind: PieceType) -> str:
         if kind == PieceType.UNKNOWN:
             return self.unknown_surface
         return text.replace(normalizer.SPACE_SYMBOL, " ")
 
+    @implements("0208.byte-runs", "0208.invalid-bytes")
     def bytes_text(self, run: bytes) -> str:
         """One U+FFFD for each byte that is not part of a character."""
         return _ESCAPED_BYTE.sub("\ufffd", run.decode(errors="surrogateescape"))

@@ -7,6 +7,7 @@ from typing import TypeVar
 from tokcert_reference.errors import UnsupportedError
 from tokcert_reference.formats import loading
 from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import protobuf, validation
 from tokcert_reference.sentencepiece.protobuf import BYTES, FIXED_32, VARINT, tag
 from tokcert_reference.sentencepiece.vocabulary import (
@@ -35,6 +36,7 @@ def load_sentencepiece(
         return vocabulary
 
 
+@implements("0209.any-field-order", "0209.defaults")
 def parse(data: bytes, limits: LoadLimits) -> SentencePieceVocabulary:
     pieces = []
     specs: dict[int, list[tuple[int, bytes]]] = {_TRAINER: [], _NORMALIZER: [], _DENORMALIZER: []}
@@ -62,6 +64,7 @@ def parse(data: bytes, limits: LoadLimits) -> SentencePieceVocabulary:
     )
 
 
+@implements("0209.defaults")
 def _piece(data: bytes) -> tuple[bytes, bytes, PieceType]:
     # Nearly every piece is a short text and then a score, and is worth reading directly.
     if (
@@ -76,6 +79,7 @@ def _piece(data: bytes) -> tuple[bytes, bytes, PieceType]:
     return last.get(_TEXT, b""), last.get(_SCORE, bytes(4)), _enum(fields, _TYPE, _NORMAL)
 
 
+@implements("0209.defaults")
 def _normalizer(fields: dict[int, bytes]) -> NormalizerSpec:
     return NormalizerSpec(
         character_map=fields.get(tag(_CHARACTER_MAP, BYTES), b""),

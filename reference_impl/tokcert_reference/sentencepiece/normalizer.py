@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from tokcert_reference.regex import patterns
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.sentencepiece.vocabulary import NormalizerSpec
 
@@ -46,6 +47,7 @@ class Normalizer:
         origins = [*(start for start, part in chunks for _ in part), len(text)]
         return normalized, origins[:kept] + [origins[kept]] * (len(normalized) - kept + 1)
 
+    @implements("0204.after-the-map", "0204.keeps-spaces", "0204.empty-text")
     def chunks(self, text: str) -> list[Chunk]:
         chunks = self.apply_map(text)
         if self.spec.remove_extra_whitespaces:
@@ -54,6 +56,7 @@ class Normalizer:
             chunks = self.add_dummy_prefix(chunks)
         return chunks
 
+    @implements("0014.charsmap", "0014.one-pass")
     def apply_map(self, text: str) -> list[Chunk]:
         """At each place: a user-defined piece as it is, else a key, else one character."""
         chunks: list[Chunk] = []
@@ -71,22 +74,26 @@ class Normalizer:
             return range(len(text))
         return self.map.possible_starts(text) if self.map else ()
 
+    @implements("0014.no-map", "0207.user-defined-not-mapped")
     def match(self, text: str, start: int) -> tuple[int, str] | None:
         if self.protected and (piece := self.protected.match(text, start)):
             return piece.end(), piece[0]
         matches = self.map.matches(text, start) if self.map else []
         return self.choose(matches) if matches else None
 
+    @implements("0014.longest-match")
     def choose(self, matches: list[tuple[int, str]]) -> tuple[int, str]:
         """The longest key wins."""
         return matches[:MOST_MAP_MATCHES][-1]
 
+    @implements("0204.trims")
     def skip_leading_spaces(self, chunks: list[Chunk]) -> list[Chunk]:
         for index, (_, part) in enumerate(chunks):
             if part != " ":
                 return chunks[index:]
         return []
 
+    @implements("0204.collapses", "0204.only-space")
     def collapse_spaces(self, chunks: list[Chunk]) -> list[Chunk]:
         """Only U+0020 counts. Other whitespace is the map's business."""
         if "  " not in " " + _joined(chunks):
@@ -100,10 +107,12 @@ class Normalizer:
             collapsed.append(chunk)
         return collapsed
 
+    @implements("0204.dummy-prefix")
     def add_dummy_prefix(self, chunks: list[Chunk]) -> list[Chunk]:
         """Even before a space."""
         return [(chunks[0][0], " "), *chunks]
 
+    @implements("0204.suffix")
     def trim_and_end(self, chunks: list[Chunk]) -> tuple[str, int]:
         """The finished text, and how many of its characters came from the chunks."""
         text = self.escape(_joined(chunks))
@@ -112,9 +121,11 @@ class Normalizer:
         has_suffix = chunks and self.spec.add_dummy_prefix and self.as_suffix
         return text + self.space if has_suffix else text, len(text)
 
+    @implements("0204.escapes", "0204.only-space")
     def escape(self, text: str) -> str:
         return text.replace(" ", self.space)
 
+    @implements("0204.trims")
     def trim_end(self, text: str) -> str:
         """After escaping, so a U+2581 that the text itself ends with goes too."""
         return text.rstrip(self.space)

@@ -5,11 +5,13 @@ from functools import cached_property
 from itertools import compress
 
 from tokcert_reference.models import base
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
 
 NO_ID = -1  # the unknown id of a model that has byte fallback and no unknown piece
 
 
+@implements("0013.types-from-file")
 def piece_types(vocabulary: SentencePieceVocabulary) -> Sequence[PieceType]:
     """The file's own, never guessed from an id (ADR 0013). Byte fallback retires a NUL piece."""
     if not vocabulary.byte_fallback:
@@ -23,6 +25,7 @@ def byte_pieces() -> list[str]:
 
 
 class Pieces:
+    @implements("0013.ids-from-file")
     def __init__(self, vocabulary: SentencePieceVocabulary) -> None:
         self.texts, self.scores = vocabulary.pieces, vocabulary.scores
         self.types = piece_types(vocabulary)
@@ -32,6 +35,7 @@ class Pieces:
     def ids_of(self, types: Collection[PieceType]) -> list[int]:
         return [*compress(range(len(self.types)), map(frozenset(types).__contains__, self.types))]
 
+    @implements("0013.ids-from-file", "0209.exact-pieces")
     def by_text(self, types: Collection[PieceType]) -> dict[str, int]:
         ids = self.ids_of(types)
         return dict(zip(map(self.texts.__getitem__, ids), ids, strict=True))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tokcert_reference.errors import ModelError
+from tokcert_reference.rules import implements
 
 VARINT, FIXED_64, BYTES, FIXED_32 = 0, 1, 2, 5
 
@@ -11,6 +12,7 @@ def tag(number: int, wire_type: int) -> int:
     return number << 3 | wire_type
 
 
+@implements("0209.any-field-order", "0209.malformed")
 def fields(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each field's tag and undecoded value."""
     position, size = 0, len(data)

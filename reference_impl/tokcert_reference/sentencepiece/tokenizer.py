@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tokcert_reference import pipeline
 from tokcert_reference.models import viterbi
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import bpe, decoder, normalizer, pieces, unigram
 from tokcert_reference.sentencepiece.vocabulary import ModelType, PieceType, SentencePieceVocabulary
 from tokcert_reference.text.tokens import Encoding
@@ -52,21 +53,26 @@ class SentencePieceTokenizer:
     def id_to_token(self, id: int) -> str | None:
         return self.vocabulary.pieces[id] if 0 <= id < self.vocabulary.count else None
 
+    @implements("0207.user-defined-not-mapped")
     def protected(self) -> set[str]:
         """The pieces that the character map leaves alone."""
         return set(self.pieces.user_defined)
 
+    @implements("0207.byte-fallback")
     def fallback_ids(self) -> list[int]:
         ids = self.pieces.by_text([PieceType.BYTE])
         return [ids[piece] for piece in pieces.byte_pieces()]
 
+    @implements("0204.no-pre-split")
     def segment(self, normalized: str) -> Path:
         path = self.model.segment(normalized)
         return self.spell_unknowns(path) if self.byte_ids else self.fuse_unknowns(path)
 
+    @implements("0205.fuses-unknown")
     def fuse_unknowns(self, path: Path) -> Path:
         return viterbi.fuse_unknowns(path, self.pieces.unknown_id)
 
+    @implements("0207.byte-fallback")
     def spell_unknowns(self, path: Path) -> Path:
         """Of a character's bytes, the last covers it and the others are empty."""
         spelled: Path = []

@@ -4,6 +4,7 @@ Rounding depends on all that came before, so only a word's candidates can be cac
 """
 
 from tokcert_reference.models import viterbi
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 
@@ -13,15 +14,24 @@ PENALTY_FLOOR = 0.0  # ADR 0013: upstream has none
 REBASE_THRESHOLD = 100_000.0
 
 
+@implements(
+    "0013.types-from-file",
+    "0205.any-piece-length",
+    "0207.byte-pieces-not-text",
+    "0207.user-defined",
+    "0207.unused",
+)
 def matchable(pieces: Pieces) -> dict[str, int]:
     return pieces.by_text(MATCHABLE_TYPES)
 
 
+@implements("0013.unknown-penalty")
 def lowest_score(pieces: Pieces) -> float:
     normal_scores = map(pieces.scores.__getitem__, pieces.ids_of([PieceType.NORMAL]))
     return min([PENALTY_FLOOR, *normal_scores])
 
 
+@implements("0207.user-defined", "0210.rival-user-defined")
 def user_defined_score(piece: str) -> float:
     """The file's own score is ignored. This one is high, but can still lose."""
     return 0.1 * (len(piece.encode()) - 1)
@@ -30,6 +40,7 @@ def user_defined_score(piece: str) -> float:
 class Unigram(viterbi.Viterbi):
     sum_type = "f"  # float32
 
+    @implements("0013.unknown-penalty")
     def __init__(self, pieces: Pieces) -> None:
         scores = list(pieces.scores)
         for piece, id in pieces.user_defined.items():

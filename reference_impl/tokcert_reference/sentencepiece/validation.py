@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from tokcert_reference.errors import MissingUnknownTokenError, ModelError, UnsupportedError
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import pieces
 from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.sentencepiece.vocabulary import ModelType, PieceType, SentencePieceVocabulary
@@ -21,6 +22,7 @@ def validate(vocabulary: SentencePieceVocabulary) -> None:
     check_model(vocabulary)
 
 
+@implements("0209.distinct-pieces")
 def check_spelling(vocabulary: SentencePieceVocabulary) -> None:
     texts = vocabulary.pieces
     if "" in texts:
@@ -33,6 +35,7 @@ def check_spelling(vocabulary: SentencePieceVocabulary) -> None:
                 raise ModelError(f"piece {id} holds a NUL")
 
 
+@implements("0209.distinct-pieces")
 def check_duplicates(vocabulary: SentencePieceVocabulary) -> None:
     """A unigram model may spell one marker and one ordinary piece alike."""
     if len(set(vocabulary.pieces)) == vocabulary.count:
@@ -44,6 +47,7 @@ def check_duplicates(vocabulary: SentencePieceVocabulary) -> None:
             raise ModelError(f"the piece {piece!r} is defined twice")
 
 
+@implements("0209.one-unknown")
 def check_unknown(vocabulary: SentencePieceVocabulary) -> None:
     count = pieces.piece_types(vocabulary).count(PieceType.UNKNOWN)
     if count > 1:
@@ -52,6 +56,7 @@ def check_unknown(vocabulary: SentencePieceVocabulary) -> None:
         raise MissingUnknownTokenError("no piece has the type UNKNOWN")
 
 
+@implements("0209.byte-pieces-complete")
 def check_bytes(vocabulary: SentencePieceVocabulary) -> None:
     if not vocabulary.byte_fallback:
         if PieceType.BYTE in vocabulary.types:

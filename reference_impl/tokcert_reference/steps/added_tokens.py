@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tokcert_reference.errors import InputError, UnsupportedError
 from tokcert_reference.models.base import Model
 from tokcert_reference.regex import patterns
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.normalizers import Normalizer
 from tokcert_reference.unicode import classes, ranges
 
@@ -28,6 +29,7 @@ class Found(NamedTuple):
     text: str
 
 
+@implements("0232.ids")
 def assign_ids(tokens: Iterable[AddedToken], model: Model) -> dict[int, AddedToken]:
     """The model's id, or else the next after its vocabulary. A file's own ids are ignored."""
     new_ids: dict[str, int] = {}
@@ -41,12 +43,14 @@ def assign_ids(tokens: Iterable[AddedToken], model: Model) -> dict[int, AddedTok
     return by_id
 
 
+@implements("0232.normalized")
 def spelling(token: AddedToken, normalizer: Normalizer) -> str:
     """What is sought in a text, and what the token's id decodes to."""
     return normalizer.normalize(token.content) if token.normalized else token.content
 
 
 class AddedVocabulary:
+    @implements("0232.not-special")
     def __init__(self, tokens: Iterable[AddedToken], model: Model, normalizer: Normalizer) -> None:
         tokens = list(tokens)
         by_id = assign_ids(tokens, model)
@@ -87,6 +91,7 @@ class Finder:
     def whitespace(self) -> ranges.Ranges:
         return classes.whitespace()
 
+    @implements("0232.matched-whole", "0232.longest")
     def split(self, text: str) -> list[str | Found]:
         """The added tokens and the stretches between them, none of them empty."""
         if not (self.ids and self.pattern.search(text)):
@@ -112,15 +117,18 @@ class Finder:
             done = end
         return [*parts, text[done:]] if done < len(text) else parts
 
+    @implements("0232.single-word")
     def stands_alone(self, text: str, start: int, end: int) -> bool:
         neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
         return not any(ranges.contains(self.word_characters, ord(c)) for c in neighbours)
 
+    @implements("0232.lstrip")
     def strip_left(self, text: str, start: int, limit: int) -> int:
         while start > limit and text[start - 1] in self.spaces:
             start -= 1
         return max(start, limit)
 
+    @implements("0232.rstrip")
     def strip_right(self, text: str, end: int) -> int:
         while end < len(text) and text[end] in self.spaces:
             end += 1

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from tokcert_reference.errors import InputError
 from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.rules import implements
 
 # Applied in order, and to each token by itself.
 CLEANUPS = (
@@ -19,6 +20,7 @@ SEPARATOR_WITHOUT_DECODER = " "
 class Decoder:
     """What a tokenizer without a decoder does."""
 
+    @implements("0235.no-decoder")
     def decode(self, tokens: list[str]) -> list[str]:
         return [SEPARATOR_WITHOUT_DECODER.join(tokens)]
 
@@ -27,12 +29,14 @@ class Sequence(Decoder):
     def __init__(self, steps: Iterable[Decoder]) -> None:
         self.steps = list(steps)
 
+    @implements("0235.sequence")
     def decode(self, tokens: list[str]) -> list[str]:
         for step in self.steps:
             tokens = step.decode(tokens)
         return tokens
 
 
+@implements("0203.cleanup")
 def clean_up(token: str) -> str:
     for spaced, closed in CLEANUPS:
         token = token.replace(spaced, closed)
@@ -43,11 +47,13 @@ class WordPieceDecoder(Decoder):
     def __init__(self, prefix: str, *, cleanup: bool) -> None:
         self.prefix, self.cleanup = prefix, cleanup
 
+    @implements("0203.first-token", "0203.cleanup-per-token", "0235.wordpiece-options")
     def decode(self, tokens: list[str]) -> list[str]:
         """The first token keeps its prefix."""
         tokens = [*tokens[:1], *map(self.attach, tokens[1:])]
         return [*map(clean_up, tokens)] if self.cleanup else tokens
 
+    @implements("0203.joins")
     def attach(self, token: str) -> str:
         return token[len(self.prefix) :] if token.startswith(self.prefix) else " " + token
 
@@ -56,6 +62,7 @@ class BpeDecoder(Decoder):
     def __init__(self, suffix: str) -> None:
         self.suffix = suffix
 
+    @implements("0235.bpe")
     def decode(self, tokens: list[str]) -> list[str]:
         inner = [token.replace(self.suffix, " ") for token in tokens[:-1]]
         return inner + [token.replace(self.suffix, "") for token in tokens[-1:]]
@@ -65,6 +72,7 @@ class Ctc(Decoder):
     def __init__(self, pad_token: str, word_delimiter: str, *, cleanup: bool) -> None:
         self.pad_token, self.word_delimiter, self.cleanup = pad_token, word_delimiter, cleanup
 
+    @implements("0235.ctc")
     def decode(self, tokens: list[str]) -> list[str]:
         tokens = [token.replace(self.pad_token, "") for token in self.drop_repeats(tokens)]
         if self.cleanup:
@@ -79,6 +87,7 @@ class ByteFallback(Decoder):
     def __init__(self) -> None:
         self.byte_token = re.compile(BYTE_TOKEN)
 
+    @implements("0235.byte-fallback")
     def decode(self, tokens: list[str]) -> list[str]:
         result: list[str] = []
         for are_bytes, run in groupby(tokens, lambda token: bool(self.byte_token.fullmatch(token))):
@@ -86,6 +95,7 @@ class ByteFallback(Decoder):
             result += self.text(bytes(int(name[3:5], 16) for name in names)) if are_bytes else names
         return result
 
+    @implements("0235.byte-fallback")
     def text(self, run: bytes) -> list[str]:
         """One bad byte turns every byte of its run into U+FFFD."""
         try:
@@ -95,6 +105,7 @@ class ByteFallback(Decoder):
 
 
 class Fuse(Decoder):
+    @implements("0235.fuse")
     def decode(self, tokens: list[str]) -> list[str]:
         return ["".join(tokens)]
 
@@ -103,6 +114,7 @@ class Replace(Decoder):
     def __init__(self, pattern: Pattern, content: str) -> None:
         self.pattern, self.content = pattern, content
 
+    @implements("0235.replace")
     def decode(self, tokens: list[str]) -> list[str]:
         return [self.pattern.replace(token, self.content) for token in tokens]
 
@@ -114,6 +126,7 @@ class Strip(Decoder):
     def decode(self, tokens: list[str]) -> list[str]:
         return [*map(self.strip, tokens)]
 
+    @implements("0235.strip")
     def strip(self, token: str) -> str:
         left = min(self.start, len(token) - len(token.lstrip(self.content)))
         right = min(self.stop, len(token) - len(token.rstrip(self.content)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from tokcert_reference.errors import InputError
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import Found
 from tokcert_reference.text.tokens import Token
 
@@ -37,6 +38,7 @@ class Truncation:
                 return self.keep(words, taken)
         return words
 
+    @implements("0234.truncates")
     def apply(self, sequences: list[list[Token]], special_count: int) -> list[list[Token]]:
         room = self.room(special_count)
         lengths = [len(tokens) for tokens in sequences]
@@ -50,9 +52,11 @@ class Truncation:
             raise InputError(f"truncation leaves no more tokens than its stride, {self.stride}")
         return [*map(self.keep, sequences, kept)]
 
+    @implements("0234.leaves-room")
     def room(self, special_count: int) -> int:
         return self.max_length - special_count
 
+    @implements("0234.only-one")
     def kept_lengths(self, lengths: list[int], room: int) -> list[int]:
         if self.strategy == "LongestFirst":
             return self.share(lengths[0], lengths[1], room) if len(lengths) == 2 else [room]
@@ -65,6 +69,7 @@ class Truncation:
             raise InputError("the text that truncation may cut is too short to make room")
         return kept
 
+    @implements("0234.longest-first")
     def share(self, first: int, second: int, room: int) -> list[int]:
         """The shorter text gets up to half. Of two as long, the second counts as the longer."""
         shorter = min(first, second, room // 2)
@@ -83,13 +88,16 @@ class Padding:
     type_id: int
     token: str
 
+    @implements("0234.pads")
     def apply(self, tokens: list[Token]) -> list[Token]:
         padding = [self.filler()] * (self.padded_length(len(tokens)) - len(tokens))
         return tokens + padding if self.direction == "Right" else padding + tokens
 
+    @implements("0234.multiple")
     def padded_length(self, length: int) -> int:
         target = length if self.length is None else self.length
         return target + -target % self.multiple if self.multiple else target
 
+    @implements("0234.mask", "0236.inserted")
     def filler(self) -> Token:
         return Token(self.id, self.token, type_id=self.type_id, attention=0)

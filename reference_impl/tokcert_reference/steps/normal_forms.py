@@ -6,6 +6,7 @@ from itertools import groupby
 from tokcert_reference import unicode
 from tokcert_reference.regex import patterns
 from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.rules import implements
 from tokcert_reference.steps.normalizers import Normalizer
 from tokcert_reference.text import alignment
 from tokcert_reference.text.alignment import Edit
@@ -45,6 +46,7 @@ class Decomposed(Normalizer):
         self.classes = {chr(point): value for point, value in combining_classes().items()}
         self.two_marks = Pattern(ranges.regex(ranges.of(combining_classes())) * 2)
 
+    @implements("0222.nfd", "0222.nfkd")
     def normalize(self, text: str) -> str:
         if text.isascii():
             return text
@@ -89,6 +91,7 @@ class Composed(Normalizer):
         attaching = [point for point, parts in canonical.items() if ord(parts[0]) in seconds]
         return ranges.of([*lost, *seconds, *attaching, *map(ord, self.decomposed.classes)])
 
+    @implements("0222.nfc", "0222.nfkc")
     def normalize(self, text: str) -> str:
         if not self.unstable.occurs_in(text):
             return text

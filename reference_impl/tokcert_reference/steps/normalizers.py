@@ -6,6 +6,7 @@ from tokcert_reference import unicode
 from tokcert_reference.errors import UnsupportedError
 from tokcert_reference.regex import patterns
 from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.rules import implements
 from tokcert_reference.text import alignment
 from tokcert_reference.unicode import classes, ranges
 from tokcert_reference.unicode.ranges import Ranges
@@ -24,6 +25,7 @@ class Normalizer:
     # Can start a text with a character of no width, which upstream's next rewrite trips over.
     loses_alignment = False
 
+    @implements("0222.none")
     def normalize(self, text: str) -> str:
         return text
 
@@ -44,6 +46,7 @@ class Sequence(Normalizer):
         for step in self.steps[:-1]:
             require_alignment(step)
 
+    @implements("0222.sequence")
     def normalize(self, text: str) -> str:
         for step in self.steps:
             text = step.normalize(text)
@@ -55,6 +58,7 @@ class Replace(Normalizer):
         self.pattern, self.content = pattern, content
         self.loses_alignment = pattern.may_be_empty and bool(content)
 
+    @implements("0222.replace")
     def normalize(self, text: str) -> str:
         return self.pattern.replace(text, self.content)
 
@@ -70,6 +74,7 @@ class Lowercase(Normalizer):
     def __init__(self) -> None:
         self.table = alignment.dense(classes.lowercase_table())
 
+    @implements("0222.lowercase")
     def normalize(self, text: str) -> str:
         return text.translate(self.table)
 
@@ -78,6 +83,7 @@ class Prepend(Normalizer):
     def __init__(self, prefix: str) -> None:
         self.prefix, self.loses_alignment = prefix, not prefix
 
+    @implements("0222.prepend")
     def normalize(self, text: str) -> str:
         return alignment.prepend(text, self.prefix) if text else text
 
@@ -87,6 +93,7 @@ class Strip(Normalizer):
         spaces = ranges.characters(classes.whitespace())
         self.left, self.right = (spaces if left else ""), (spaces if right else "")
 
+    @implements("0222.strip")
     def normalize(self, text: str) -> str:
         start = len(text) - len(text.lstrip(self.left))
         end = max(start, len(text.rstrip(self.right)))
@@ -102,6 +109,7 @@ class StripAccents(Normalizer):
     def marks(self) -> Ranges:
         return unicode.database(classes.NORMALIZATION_VERSION).category("M")
 
+    @implements("0222.strip-accents")
     def normalize(self, text: str) -> str:
         return text.translate(self.table)
 
@@ -111,5 +119,6 @@ class Nmt(Normalizer):
         self.table = dict.fromkeys(ranges.code_points(NMT_DROPPED), "")
         self.table.update(dict.fromkeys(map(ord, NMT_SPACES), " "))
 
+    @implements("0222.nmt")
     def normalize(self, text: str) -> str:
         return text.translate(self.table)

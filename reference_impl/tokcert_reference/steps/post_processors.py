@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tokcert_reference.errors import InputError
+from tokcert_reference.rules import implements
 from tokcert_reference.steps import byte_level
 from tokcert_reference.text.tokens import Token
 from tokcert_reference.unicode import classes, ranges
@@ -25,6 +26,7 @@ class PostProcessor:
         """The room that truncation must leave for special tokens."""
         return 0
 
+    @implements("0233.none")
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         return sequences
 
@@ -36,6 +38,7 @@ class Sequence(PostProcessor):
     def added_count(self, is_pair: bool) -> int:
         return sum(step.added_count(is_pair) for step in self.steps)
 
+    @implements("0233.sequence")
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         for step in self.steps:
             sequences = step.process(sequences, add_special_tokens)
@@ -52,6 +55,7 @@ class TrimOffsets(PostProcessor):
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         return [[self.trim(t, index) for index, t in enumerate(each)] for each in sequences]
 
+    @implements("0236.trim")
     def trim(self, token: Token, index: int) -> Token:
         start, end = token.span
         leading = len(token.text) - len(token.text.lstrip(self.spaces))
@@ -74,6 +78,7 @@ class BertProcessing(PostProcessor):
     def added_count(self, is_pair: bool) -> int:
         return 3 if is_pair else 2
 
+    @implements("0233.bert", "0233.only-when-asked")
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         if not add_special_tokens:
             return sequences
@@ -94,6 +99,7 @@ class RobertaProcessing(BertProcessing):
     def added_count(self, is_pair: bool) -> int:
         return 4 if is_pair else 2
 
+    @implements("0233.roberta")
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         sequences = self.trimmer.process(sequences, add_special_tokens)
         return super().process(self.clear_types(sequences), add_special_tokens)
@@ -101,6 +107,7 @@ class RobertaProcessing(BertProcessing):
     def clear_types(self, sequences: Sequences) -> Sequences:
         return [with_type(tokens, 0) for tokens in sequences]
 
+    @implements("0233.roberta")
     def wrap_second(self, tokens: list[Token]) -> list[Token]:
         return [self.sep, *tokens, self.sep]
 
@@ -123,6 +130,7 @@ class TemplateProcessing(PostProcessor):
         names = [name for name, _ in self.template(is_pair) if isinstance(name, str)]
         return sum(len(self.special_tokens.get(name, ())) for name in names)
 
+    @implements("0233.template", "0233.template-pair", "0233.type-ids", "0233.only-when-asked")
     def process(self, sequences: Sequences, add_special_tokens: bool) -> Sequences:
         """The template's order and type ids hold even without special tokens."""
         if len(sequences) not in (1, 2):

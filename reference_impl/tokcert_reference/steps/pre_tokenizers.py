@@ -8,6 +8,7 @@ from tokcert_reference import unicode
 from tokcert_reference.cache import Cache
 from tokcert_reference.regex import patterns
 from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.rules import implements
 from tokcert_reference.unicode import classes, ranges
 
 SCRIPTS_COUNTED_AS_HAN = ("Hiragana", "Katakana")
@@ -20,6 +21,7 @@ class PreTokenizer:
     needs_alignment = False  # even when only ids are wanted
     rewrites_every_character = False
 
+    @implements("0223.none")
     def split(self, text: str) -> list[str]:
         return [text]
 
@@ -30,6 +32,7 @@ class Sequence(PreTokenizer):
         self.needs_alignment = any(step.needs_alignment for step in self.steps)
         self.rewrites_every_character = any(step.rewrites_every_character for step in self.steps)
 
+    @implements("0223.sequence")
     def split(self, text: str) -> list[str]:
         words = [text]
         for step in self.steps:
@@ -47,6 +50,7 @@ class Split(PreTokenizer):
         return patterns.split(text, self.pattern, self.behavior, self.invert)
 
 
+@implements("0200.whitespace-split", "0223.whitespace")
 def whitespace() -> PreTokenizer:
     """Runs of word characters, and runs of what is neither that nor whitespace."""
     word = classes.word_characters()
@@ -54,22 +58,27 @@ def whitespace() -> PreTokenizer:
     return Split(Pattern(f"{ranges.regex(word)}+|{ranges.regex(other)}+"), "Removed", invert=True)
 
 
+@implements("0221.next-line-splits", "0223.whitespace-split")
 def whitespace_split() -> PreTokenizer:
     return Split(patterns.any_of(classes.whitespace()), "Removed")
 
 
+@implements("0223.char-delimiter")
 def char_delimiter_split(delimiter: str) -> PreTokenizer:
     return Split(patterns.literal(delimiter), "Removed")
 
 
+@implements("0223.punctuation")
 def punctuation(behavior: str) -> PreTokenizer:
     return Split(patterns.any_of(classes.punctuation()), behavior)
 
 
+@implements("0223.digits")
 def digits(*, individual: bool) -> PreTokenizer:
     return Split(patterns.any_of(classes.numbers()), "Isolated" if individual else "Contiguous")
 
 
+@implements("0223.fixed-length")
 def fixed_length(length: int) -> PreTokenizer:
     longest = min(length, 2**31 - 2)  # the most that `re` counts to
     return Split(Pattern(f"(?s:.{{1,{longest}}})"), "Isolated")
@@ -83,6 +92,7 @@ class UnicodeScripts(PreTokenizer):
         self.has_script = re.compile(ranges.regex(ranges.union(*self.data.scripts.values())))
         self.scripts = Cache(self.script)
 
+    @implements("0223.unicode-scripts")
     def script(self, character: str) -> str | None:
         """None for a character that goes with any script."""
         if character == " " or not self.has_script.match(character):
@@ -92,6 +102,7 @@ class UnicodeScripts(PreTokenizer):
             return "Han"
         return name
 
+    @implements("0223.unicode-scripts")
     def split(self, text: str) -> list[str]:
         starts, current = [], None
         for index, character in enumerate(text):

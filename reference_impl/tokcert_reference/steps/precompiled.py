@@ -1,6 +1,7 @@
 """The character map as `tokenizers` applies it: by grapheme, unlike `sentencepiece`."""
 
 from tokcert_reference.cache import Cache
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.character_map import CharacterMap
 from tokcert_reference.steps.normalizers import Normalizer
 from tokcert_reference.text import alignment
@@ -16,6 +17,7 @@ class Precompiled(Normalizer):
         self.cluster = graphemes.cluster_pattern()
         self.mapped = Cache(self.map_grapheme)
 
+    @implements("0220.charsmap", "0220.charsmap-by-grapheme")
     def normalize(self, text: str) -> str:
         clusters = self.cluster.findall(text)
         result = "".join(map(self.mapped.__getitem__, clusters))
@@ -24,6 +26,7 @@ class Precompiled(Normalizer):
     def map_grapheme(self, grapheme: str) -> str:
         return "".join([new for _, new in self.replacements(grapheme)])
 
+    @implements("0220.charsmap-by-grapheme")
     def replacements(self, grapheme: str) -> list[tuple[str, str]]:
         """Each part of the grapheme, and what it becomes."""
         if len(grapheme) > 1 and len(grapheme.encode()) <= LONGEST_WHOLE_GRAPHEME:
@@ -32,6 +35,7 @@ class Precompiled(Normalizer):
                 return [(grapheme, whole)]
         return [(old, old if (new := self.look_up(old)) is None else new) for old in grapheme]
 
+    @implements("0220.charsmap-by-grapheme")
     def look_up(self, part: str) -> str | None:
         """The shortest key that starts the part replaces all of it, which can lose an accent."""
         matches = self.map.matches(part, 0)

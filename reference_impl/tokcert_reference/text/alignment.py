@@ -10,6 +10,8 @@ import codecs
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
+from tokcert_reference.rules import implements
+
 Span = tuple[int, int]
 # An output character, and 1 if it is inserted, 0 if it takes the place of the next input
 # character, or -n if it takes the place of that one and n more.
@@ -42,6 +44,7 @@ def track(text: str) -> Aligned:
     return aligned(text, [(index, index + 1) for index in range(len(text))], 0)
 
 
+@implements("0236.through-normalizer")
 def expand(text: Aligned, parts: list[str]) -> Aligned:
     """Put one part, which may be empty, in the place of each character."""
     spans = [span for span, part in zip(text.spans, parts, strict=True) for _ in part]
@@ -57,6 +60,7 @@ def dense(table: Mapping[int, str | None]) -> list[str | int | None]:
     return entries
 
 
+@implements("0236.spaces")
 def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
     """Write each UTF-8 byte of each word as a character."""
     if not words:
@@ -67,6 +71,7 @@ def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
     return codecs.charmap_decode(joined, "strict", stand_ins)[0].split(stand_ins[0xFF])
 
 
+@implements("0236.spaces")
 def prepend(text: str, prefix: str) -> str:
     """The prefix shares the span of the first character, which must exist."""
     if isinstance(text, Aligned):
@@ -75,6 +80,7 @@ def prepend(text: str, prefix: str) -> str:
     return prefix + text
 
 
+@implements("0236.through-normalizer", "0236.spaces")
 def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     """Replace stretches, given in order. A replacement has the span of the last character."""
     plain, parts, spans, done = str(text), [], [], 0

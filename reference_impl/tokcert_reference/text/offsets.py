@@ -4,6 +4,7 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+from tokcert_reference.rules import implements
 from tokcert_reference.text.alignment import Aligned, Span
 from tokcert_reference.text.tokens import Token
 
@@ -12,6 +13,7 @@ class Locator:
     def __init__(self, original: str) -> None:
         self.original = original
 
+    @implements("0236.spans", "0236.whole-characters")
     def place(self, tokens: list[Token], word: Aligned) -> list[Token]:
         """A model's spans count UTF-8 bytes of the word. Part of a character covers all of it."""
         by_byte = [span for c, span in zip(word, word.spans, strict=True) for _ in c.encode()]

@@ -14,7 +14,7 @@ from mutmut.mutation.mutators import mutation_operators
 _UNUSED_OPERATORS = ("argument.removal", "assignment", "string.lower", "string.upper")
 
 # What no adapter can show: the library's own surface, its limits, and the wording of errors.
-_HIDDEN_MODULES = ("adapter", "cache", "formats.wordpiece_json")
+_HIDDEN_MODULES = ("adapter", "cache", "formats.wordpiece_json", "rules")
 _HIDDEN_NAMES = (
     *("SpecialTokenTemplate", "__post_init__", "_freeze", "_require", "try_get_id"),
     *("with_category", "_PROPERTIES_BY_CATEGORY", "_GRAPHEME_BREAKS_BY_CATEGORY"),
