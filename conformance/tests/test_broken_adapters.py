@@ -15,7 +15,7 @@ ONE_CASE = ["--select", "bert/unassigned-kept"]
 
 
 @pytest.mark.parametrize(
-    ("behaviour", "trouble"),
+    ("behaviour", "error"),
     [
         ("crash", "crash: the adapter ended (Aborted): fatal: out of cheese"),
         ("error", "error: no"),

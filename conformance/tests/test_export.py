@@ -57,8 +57,8 @@ def runners_vectors(suite, profile):
                 yield [group.case, group.model, text, expected[point], core]
         else:
             for record in (group.inputs[index] for index in batch.indexes):
-                core = [answer["ids"] for answer in record.get("core", ())]
-                yield [group.case, group.model, record["text"], record["ids"], core]
+                core = [answer["ids"] for _, answer in record.core]
+                yield [group.case, group.model, record.text, record.answer["ids"], core]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

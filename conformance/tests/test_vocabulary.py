@@ -3,8 +3,7 @@ import tracemalloc
 
 import pytest
 
-from tokcert.formats.vocabulary import read_vocabulary
-from tokcert.suite.model import Model
+from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.suite import Suite
 
 

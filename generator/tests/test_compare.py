@@ -8,7 +8,6 @@ import tomli
 from own_files import bert_folder, tokcert, write_model
 
 from tokcert.storage.schemas import validate
-from tokcert_generator.compare import examiner
 
 PLANTED = Path(__file__).with_name("planted.py")
 EXTENSION_E = "\U0002b820"
@@ -34,7 +33,7 @@ def compare(tmp_path):
 @pytest.fixture
 def unnamed(monkeypatch):
     """Trying the catalogue is the slowest part."""
-    monkeypatch.setattr(examiner.FaultNamer, "fault_of", lambda *_: None)
+    monkeypatch.setattr(causes.LiveFaults, "fault_of", lambda *_: None)
 
 
 def causes(comparison):
@@ -123,7 +122,7 @@ def test_a_crash_costs_its_own_document_alone(compare):
 
 
 def test_work_is_bounded_when_nearly_everything_differs(compare, unnamed, monkeypatch):
-    monkeypatch.setattr(examiner, "MAX_SHRINKS", 3)
+    monkeypatch.setattr("tokcert_generator.compare.causes.MAX_SHRINKS", 3)
     code, found = compare("Reverses", [f"{a}{b}" for a in "!#$%&" for b in "()*+-"])
     assert (code, found["differing_documents"]) == (1, 25)
     assert [cause["kind"] for cause in found["causes"]] == ["ids"] * 3 + ["not examined"]

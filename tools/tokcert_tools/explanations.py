@@ -9,7 +9,8 @@ from tokcert.diagnosis.known_faults import KnownFault, read_known_faults
 from tokcert.reports.wording import quoted
 from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import suggestion
-from tokcert.suite.groups import Group, Record
+from tokcert.suite.groups import Group, Kind
+from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 from tokcert_generator.spec.adrs import Adr, number_of, read_adrs, replacements
 
@@ -111,16 +112,24 @@ class Explainer:
 
     def _example(self, group: Group, record: Record) -> str:
         model = self._suite.models[group.model]
-        if group.op == "refuse":
+        if group.kind is Kind.REFUSAL:
             return f"  {model.path} is refused"
-        ids = record["ids"][:_IDS_SHOWN]
+        ids = record.token_ids[:_IDS_SHOWN]
         tokens = " ".join(token or "<?>" for token in self._suite.vocabulary(model).spell(ids))
-        answer = f"{tokens} {ids}{' ...' * (ids != record['ids'])}".lstrip()
-        if group.op == "decode":
-            return f"  {answer} decodes to {quoted(record['decoded'])}, on {group.model}"
-        texts = " with ".join(quoted(record[side]) for side in ("text", "pair") if side in record)
-        extras = "".join(f", {key} {record[key][:_IDS_SHOWN]}" for key in group.want)
-        return f"  {texts} gives {answer}{extras}, on {group.model}"
+        spelled = f"{tokens} {ids}".lstrip()
+        if ids != record.token_ids:
+            spelled += " ..."
+        texts = (quoted(text) for text in (record.text, record.pair) if text is not None)
+        given = " with ".join(texts) if record.ids is None else f"{group.op} {spelled}"
+        answers = (
+            spelled if name == "ids" else _shown(name, value)
+            for name, value in record.answer.items()
+        )
+        return f"  {given} gives {', '.join(answers)}, on {group.model}"
+
+
+def _shown(name: str, value: str | list[object]) -> str:
+    return quoted(value) if isinstance(value, str) else f"{name} {value[:_IDS_SHOWN]}"
 
 
 def _wrapped(text: str, indent: str = "  ") -> list[str]:

@@ -17,7 +17,7 @@ _WIDESPREAD = 1 / 3
 
 def diagnose(
     results: Results, suite: Suite, faults: Sequence[KnownFault] | None = None
-) -> list[Cause]:
+) -> list[Cause[Difference]]:
     """`faults` defaults to all that the suite has recorded."""
     if not results.failures:
         return []
@@ -40,7 +40,9 @@ def diagnose(
     return sorted(causes, key=lambda cause: _rank(cause, suite))
 
 
-def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], sizes: CaseSizes) -> bool:
+def _is_part_of_a_wider_bug(
+    cause: Cause[Difference], left: list[Difference], sizes: CaseSizes
+) -> bool:
     """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
 
     def under_its_rule(failures: list[Difference]) -> int:
@@ -49,7 +51,7 @@ def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], sizes: CaseSiz
     return 4 * under_its_rule(left) > under_its_rule(cause.failures)
 
 
-def _is_chance(cause: Cause, left: list[Difference], results: Results) -> bool:
+def _is_chance(cause: Cause[Difference], left: list[Difference], results: Results) -> bool:
     """A port that says [UNK] to most words also repeats every fault whose sign is an [UNK]."""
     models = {failure.batch.slot.model for failure in cause.failures}
     others = [f for f in left if f.actual and f.batch.slot.model in models]
@@ -61,7 +63,9 @@ def _is_chance(cause: Cause, left: list[Difference], results: Results) -> bool:
     return 2 * shared > len(cause.failures)
 
 
-def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -> list[Difference]:
+def _join_stretches(
+    left: list[Difference], causes: list[Cause[Difference]], suite: Suite
+) -> list[Difference]:
     """Faults are recorded at a sweep's edges, so the rest follows the edges of its category."""
     owners = {
         (failure.series, suite.characters[failure.index].category): cause
@@ -77,7 +81,7 @@ def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -
     return still_left
 
 
-def _join_huge_texts(left: list[Difference], causes: list[Cause]) -> list[Difference]:
+def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) -> list[Difference]:
     """Few faults are recorded on huge texts, so a wrong answer follows its model's main fault."""
     still_left: list[Difference] = []
     for failure in left:
@@ -92,10 +96,10 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause]) -> list[Differ
 def severity(failure: Difference, suite: Suite) -> int:
     if failure.is_swept:
         return suite.characters[failure.index].severity
-    return suite.characters.severity(failure.text + failure.record.get("pair", ""))
+    return suite.characters.severity(failure.text + (failure.record.pair or ""))
 
 
-def _rank(cause: Cause, suite: Suite) -> tuple[bool, int, int]:
+def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:
     """What costs a stock model its certificate comes before options and features."""
     slots = {failure.batch.slot for failure in cause.failures}
     stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}

@@ -3,16 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.evidence import Candidate, Evidence, likeliest
 from tokcert.judging.results import Difference, Results, Series
 from tokcert.suite.suite import FAULTS, Suite
-
-# A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
-_LEAST_SAME_ANSWERS = 0.6
-_MOST_PASSES = 0.05
 
 
 class Trace(NamedTuple):
@@ -63,70 +60,62 @@ class _Failures:
             yield from self.rows[series][start:stop]
 
 
-@dataclass
-class _Evidence:
-    traces: list[Trace] = field(default_factory=list)
-    failed: int = 0
-    passed: int = 0
-    same_answers: int = 0
-    other_answers: int = 0
-
-    @property
-    def likeness(self) -> float:
-        return self.same_answers / max(1, self.same_answers + self.other_answers)
-
-    @property
-    def fits(self) -> bool:
-        return self.likeness >= _LEAST_SAME_ANSWERS and self.passed <= _MOST_PASSES * self.failed
-
-
 def match_known_faults(
     failures: list[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
-) -> tuple[list[Cause], list[Difference]]:
+) -> tuple[list[Cause[Difference]], list[Difference]]:
     """The faults that account for the most failures, one by one, and the failures left over."""
     causes = []
     passes = {series: sorted(set(indexes)) for series, indexes in results.exact.items()}
+    unmatched = {fault.id: fault for fault in faults}
     while failures:
         left = _Failures(failures)
-        weighed = [(fault, _weigh(fault, left, passes, suite)) for fault in faults]
-        weighed = [(fault, evidence) for fault, evidence in weighed if evidence]
-        if not weighed:
+        evidence = {name: _weigh(fault, left, passes, suite) for name, fault in unmatched.items()}
+        best = likeliest(
+            Candidate(name, one.rule, one.symptom, list(evidence[name].values()), len(one.traces))
+            for name, one in unmatched.items()
+        )
+        if best is None:
             break
-        fault, evidence = max(weighed, key=lambda pair: _strength(*pair))
-        traces = [trace for part in evidence for trace in part.traces]
-        explained = [f for trace in traces for f in left.within(trace.series, trace.spans)]
-        causes.append(Cause(fault.rule, fault.symptom, explained, fault.id))
+        profiles = [profile for profile, part in evidence[best.fault].items() if part.fits]
+        traces = _traces_by_profile(unmatched.pop(best.fault), suite)
+        explained = [
+            failure
+            for profile in profiles
+            for trace in traces[profile]
+            for failure in left.within(trace.series, trace.spans)
+        ]
+        causes.append(Cause(best.rule, best.symptom, explained, best.fault))
         taken = set(map(id, explained))
         failures = [failure for failure in failures if id(failure) not in taken]
-        faults = [other for other in faults if other is not fault]
     return causes, failures
 
 
-def _strength(fault: KnownFault, evidence: list[_Evidence]) -> tuple[float, int, int]:
-    """Of two faults that explain as much, the one that does less elsewhere is the likelier."""
-    explained = sum(part.failed * part.likeness**2 - part.passed for part in evidence)
-    return explained, sum(part.same_answers for part in evidence), -len(fault.traces)
+def _traces_by_profile(fault: KnownFault, suite: Suite) -> dict[str, list[Trace]]:
+    traces = defaultdict(list)
+    for trace in fault.traces:
+        if model := suite.models.get(trace.series.model):
+            traces[model.profile].append(trace)
+    return traces
 
 
 def _weigh(
     fault: KnownFault, left: _Failures, passes: dict[Series, list[int]], suite: Suite
-) -> list[_Evidence]:
-    """The evidence from each profile that fits: a port may have other code for each."""
+) -> dict[str, Evidence]:
+    """The evidence from each profile: a port may have other code for each."""
     if not any(trace.series in left.indexes for trace in fault.traces):
-        return []
-    profiles: dict[str, _Evidence] = defaultdict(_Evidence)
-    for trace in (trace for trace in fault.traces if trace.series.model in suite.models):
-        series = trace.series
-        evidence = profiles[suite.models[series.model].profile]
-        evidence.traces.append(trace)
-        evidence.failed += _count(left.indexes.get(series, []), trace.spans)
-        evidence.passed += _count(passes.get(series, []), trace.spans)
-        for index, fingerprint in trace.samples if series in left.indexes else ():
-            for failure in left.within(series, [(index, index)]):
-                is_same = failure.fingerprint == fingerprint
-                evidence.same_answers += is_same
-                evidence.other_answers += not is_same
-    return [evidence for evidence in profiles.values() if evidence.fits]
+        return {}
+    by_profile = {}
+    for profile, traces in _traces_by_profile(fault, suite).items():
+        evidence = by_profile[profile] = Evidence()
+        for series, spans, samples in traces:
+            evidence.failed += _count(left.indexes.get(series, []), spans)
+            evidence.passed += _count(passes.get(series, []), spans)
+            for index, fingerprint in samples if series in left.indexes else ():
+                for failure in left.within(series, [(index, index)]):
+                    is_same = failure.fingerprint == fingerprint
+                    evidence.same_answers += is_same
+                    evidence.other_answers += not is_same
+    return by_profile
 
 
 def _slices(indexes: list[int], spans: Iterable[Sequence[int]]) -> Iterator[tuple[int, int]]:

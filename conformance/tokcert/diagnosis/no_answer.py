@@ -22,13 +22,14 @@ EXPLANATIONS = {
 
 def group_errors(
     failures: list[Difference], results: Results, sizes: CaseSizes, suite: Suite
-) -> list[Cause]:
+) -> list[Cause[Difference]]:
     alike: dict[tuple[str, bool, str], list[Difference]] = defaultdict(list)
     for failure in failures:
         assert failure.error
         kind = failure.error.kind
         gist = _PARTICULARS.sub("", failure.error.message).split()[:_GIST_WORDS]
-        alike[kind, failure.aspect == "load", " ".join(gist) * (kind == "error")].append(failure)
+        reason = " ".join(gist) if kind == "error" else ""
+        alike[kind, failure.aspect == "load", reason].append(failure)
     causes = []
     answered = [series for series, indexes in results.exact.items() if indexes]
     for (kind, is_load, _), members in alike.items():

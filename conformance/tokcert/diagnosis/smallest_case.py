@@ -28,10 +28,10 @@ class CaseSizes:
         sweeps |= {f.batch.slot.case for f in results.failures if f.batch.group.context}
         self._broad = sweeps | {case for case, entry in suite.cases.items() if entry["broad"]}
         for slot, counts in results.counts.items():
-            self._ran[self._standing(slot.case)] += counts["passed"] + counts["failed"]
+            self._ran[self._rule_and_breadth(slot.case)] += counts["passed"] + counts["failed"]
 
     def rule_of(self, failure: Difference) -> str:
-        return self._standing(failure.batch.slot.case)[0]
+        return self._rule_and_breadth(failure.batch.slot.case)[0]
 
     def smallest_rule(self, failures: list[Difference]) -> str:
         by_case: dict[str, list[Difference]] = defaultdict(list)
@@ -39,21 +39,21 @@ class CaseSizes:
         for failure in failures:
             by_case[failure.batch.slot.case].append(failure)
         for case, members in by_case.items():
-            groups[self._standing(case)] += members
+            groups[self._rule_and_breadth(case)] += members
 
-        def size(standing: tuple[str, bool]) -> tuple[bool, bool, bool, float, int]:
-            members = groups[standing]
+        def size(key: tuple[str, bool]) -> tuple[bool, bool, bool, float, int]:
+            members = groups[key]
             slots = {failure.batch.slot for failure in members}
             failed = sum(failure.count for failure in members)
             ways = min(self._ways_to_break[slot.case] for slot in slots)
-            weight = failed / max(failed, self._ran[standing]) / (1 + ways)
+            weight = failed / max(failed, self._ran[key]) / (1 + ways)
             length = min(len(failure.text) for failure in members[:_TEXTS_MEASURED])
             plain = [slot for slot in slots if not slot.feature]
             is_stock = any(self._suite.models[slot.model].is_stock for slot in plain or slots)
-            return standing[1], not plain, not is_stock, -weight, length
+            return key[1], not plain, not is_stock, -weight, length
 
         return min(groups, key=size)[0]
 
-    def _standing(self, case: str) -> tuple[str, bool]:
+    def _rule_and_breadth(self, case: str) -> tuple[str, bool]:
         """The case's main rule, and whether it exercises much else."""
         return self._suite.cases[case]["rules"][0], case in self._broad

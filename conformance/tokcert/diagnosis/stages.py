@@ -1,35 +1,31 @@
-"""Finding the first stage at which an adapter parts from upstream."""
-
-from typing import Any
+"""Finding the first stage at which an adapter's answer differs from upstream's."""
 
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
+from tokcert.protocol.operations import stages
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import RunStopped, Session
-
-# The operation, which is also the feature; the key in a record; the key in a reply.
-_STAGES = (("normalize", "normalized", "texts"), ("pre_tokenize", "pieces", "pieces"))
+from tokcert.reports.types import Stage
 
 
-def first_differing_stage(failure: Difference, run: Run, session: Session) -> dict[str, Any] | None:
+def first_differing_stage(failure: Difference, run: Run, session: Session) -> Stage | None:
     features, record = run.implementation.features, failure.record
-    known = [stage for stage in _STAGES if stage[1] in record]
-    offered = [stage for stage in known if stage[0] in features]
+    recorded = [stage for stage in stages() if stage.output.name in record.stages]
+    offered = [stage for stage in recorded if stage.feature in features]
     if failure.aspect != "ids" or failure.error or not offered:
         return None
     model = run.suite.models[failure.series.model]
     folder = run.suite.model_folder(model)
     try:
         session.load(model.load_request(folder, added_tokens="added_tokens" in features))
-        for op, record_key, reply_key in offered:
-            actual = session.ask({"op": op, "texts": [record["text"]]})[reply_key][0]
-            if actual != record[record_key]:
-                return _stage(op, record["text"], record[record_key], actual)
+        for stage in offered:
+            expected = record.stages[stage.output.name]
+            (actual,) = session.ask(stage.request([record.text]))[stage.output.name]
+            if actual != expected:
+                return Stage(name=stage.name, text=record.text, expected=expected, actual=actual)
     except (AdapterError, RunStopped):
         # These operations only help. They never fail a check.
         return None
-    return _stage("model", record["text"], None, None) if offered == known else None
-
-
-def _stage(name: str, text: str, expected: Any, actual: Any) -> dict[str, Any]:
-    return {"name": name, "text": text, "expected": expected, "actual": actual}
+    if offered != recorded:
+        return None
+    return Stage(name="model", text=record.text, expected=None, actual=None)

@@ -13,7 +13,9 @@ _FEW_KINDS = 2
 _ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
 
 
-def group_unknown(failures: list[Difference], sizes: CaseSizes, suite: Suite) -> list[Cause]:
+def group_unknown(
+    failures: list[Difference], sizes: CaseSizes, suite: Suite
+) -> list[Cause[Difference]]:
     """The smallest failing case names a cause, which takes every failure that it could explain."""
     causes = []
     while failures:

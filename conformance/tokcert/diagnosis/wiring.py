@@ -38,7 +38,7 @@ _PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
 
 def find_wiring_mistakes(
     failures: list[Difference], results: Results, suite: Suite
-) -> tuple[list[Cause], list[Difference]]:
+) -> tuple[list[Cause[Difference]], list[Difference]]:
     """Until the wiring is mended nothing else can be learnt, so it takes its format's failures."""
     wrong = defaultdict(list)
     for failure in failures:

@@ -1,1 +1,16 @@
-"""The file formats of tokenizers."""
+"""The file formats of tokenizers, each declared in a module of its own."""
+
+from tokcert.console.errors import InputError
+from tokcert.formats.format import Format
+from tokcert.formats.sentencepiece import SENTENCEPIECE
+from tokcert.formats.tokenizer_json import TOKENIZER_JSON
+from tokcert.formats.vocab_merges import VOCAB_MERGES
+from tokcert.formats.vocab_txt import VOCAB_TXT
+
+FORMATS = {one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON)}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f"No format is named {name!r}. There are: {', '.join(FORMATS)}.")
+    return FORMATS[name]

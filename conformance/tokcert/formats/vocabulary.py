@@ -1,25 +1,12 @@
 """What a model's ids stand for: to show tokens beside ids, and to weigh ties.
 
-The files were checked by digest and loaded by upstream, so this reads them without ceremony.
+The files were checked by digest and loaded by upstream, so their readers check nothing.
 """
 
-import struct
-from array import array
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
-
-from tokcert.protocol.host import from_json
-from tokcert.storage.files import inside, read_bytes
-from tokcert.suite.model import Model
-
-# Field numbers and enum values of sentencepiece_model.proto.
-_PIECES, _TRAINER, _MODEL_TYPE = 1, 2, 3
-_TEXT, _SCORE, _TYPE = 1, 2, 3
-_UNIGRAM = _NORMAL = 1
-_FIXED_WIDTHS = {1: 8, 5: 4}
 
 Value = TypeVar("Value")
 
@@ -40,7 +27,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True, eq=False)
-class _ById(Mapping[int, Value]):
+class ById(Mapping[int, Value]):
     """A sequence as a mapping. As a dict, each of XLM-R's would take 18 MB more."""
 
     listed: Sequence[Value]
@@ -59,80 +46,9 @@ class _ById(Mapping[int, Value]):
         return len(self.listed) - len(self.left_out) + len(self.beyond)
 
 
-def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
-    content = read_bytes(inside(folder, model.path))
-    if model.format == "sentencepiece":
-        return _from_proto(content)
-    if model.format == "tokenizer_json" and _lists_its_entries(content):
-        return _from_unigram_json(content)
-    added = model.options.get("added_tokens", [])
-    if model.format == "vocab_txt":
-        lines = content.decode("utf-8").removesuffix("\n").split("\n")
-        tokens = dict(enumerate(line.rstrip(" \t\r") for line in lines))
-    else:
-        entries = document = from_json(content)
-        if model.format == "tokenizer_json":
-            entries, added = document["model"]["vocab"], document.get("added_tokens") or []
-        tokens = {index: token for token, index in entries.items() if isinstance(index, int)}
-    tokens.update((entry["id"], entry["content"]) for entry in added)
-    return Vocabulary(tokens, added=added)
+def vocabulary_of(tokens: dict[int, str], added: list[dict[str, Any]]) -> Vocabulary:
+    return Vocabulary(tokens | {entry["id"]: entry["content"] for entry in added}, added=added)
 
 
-def _lists_its_entries(content: bytes) -> bool:
-    import ijson  # Most passing runs read no vocabulary.
-
-    start: str = next(event for place, event, _ in ijson.parse(content) if place == "model.vocab")
-    return start == "start_array"
-
-
-def _from_unigram_json(content: bytes) -> Vocabulary:
-    """Entry by entry: parsed whole, XLM-R's would set the peak of a run."""
-    import ijson
-
-    added = next(ijson.items(content, "added_tokens"), None) or []
-    contents = {entry["id"]: entry["content"] for entry in added}
-    markers = {next(ijson.items(content, "model.unk_id"), None), *contents}
-    tokens, scores = [], array("d")
-    for id, (token, score) in enumerate(ijson.items(content, "model.vocab.item")):
-        tokens.append(contents.pop(id, token))
-        scores.append(score)
-    unscored = {id for id in markers if id is not None and id < len(scores)}
-    return Vocabulary(_ById(tokens, beyond=contents), _ById(scores, unscored), added)
-
-
-def _from_proto(content: bytes) -> Vocabulary:
-    tokens: list[str] = []
-    scores, unscored = array("d"), set()
-    model_type = _UNIGRAM
-    for number, message in _fields(content):
-        if number == _TRAINER:
-            model_type = dict(_fields(message)).get(_MODEL_TYPE, model_type)
-        elif number == _PIECES:
-            piece = dict(_fields(message))
-            if piece.get(_TYPE, _NORMAL) != _NORMAL:
-                unscored.add(len(tokens))
-            scores.extend(struct.unpack("<f", piece.get(_SCORE, bytes(4))))
-            tokens.append(piece.get(_TEXT, b"").decode("utf-8", "replace"))
-    return Vocabulary(_ById(tokens), _ById(scores, unscored) if model_type == _UNIGRAM else {})
-
-
-def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
-    at = 0
-    while at < len(message):
-        tag, at = _varint(message, at)
-        size = _FIXED_WIDTHS.get(tag & 7)
-        if size is None:
-            size, at = _varint(message, at)
-        if tag & 7 == 0:
-            yield tag >> 3, size
-        else:
-            yield tag >> 3, message[at : at + size]
-            at += size
-
-
-def _varint(message: bytes, at: int) -> tuple[int, int]:
-    value = shift = 0
-    while message[at] & 0x80:
-        value |= (message[at] & 0x7F) << shift
-        at, shift = at + 1, shift + 7
-    return value | message[at] << shift, at + 1
+def tokens_by_id(entries: dict[str, Any]) -> dict[int, str]:
+    return {index: token for token, index in entries.items() if isinstance(index, int)}

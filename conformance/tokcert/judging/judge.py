@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property
 from itertools import compress
 from operator import ne
 from typing import Any
 
-from tokcert.judging.offsets import in_unit
+from tokcert.judging.acceptance import TieTest, accepted_because, agrees
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, Series, fingerprint
-from tokcert.judging.ties import TIES, is_tie
+from tokcert.judging.ties import tie_test
+from tokcert.protocol.operations import Answer, output_named
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import Answers
-from tokcert.suite.groups import Record
+from tokcert.suite.groups import Kind
 from tokcert.suite.model import Model
+from tokcert.suite.records import Alternative, Record
 from tokcert.suite.suite import Suite, SweepAnswers
-
-UNIGRAM = "Unigram"
 
 
 @dataclass
@@ -30,14 +30,12 @@ class Judge:
 
     def judge_case(self, batch: Batch, answers: Answers) -> None:
         for at, index in enumerate(batch.indexes[: len(answers)]):
-            answer = {key: column[at] for key, column in answers.columns.items()}
-            if batch.aspect == "decoded":
-                answer = {"decoded": answer["texts"]}
             record = batch.group.inputs[index]
             if at in answers.errors:
-                self._no_answer(batch, index, record.get(batch.aspect), answers.errors[at])
+                self._no_answer(batch, index, record.answer.get(batch.aspect), answers.errors[at])
             else:
-                self._judge_answer(batch, index, record, answer)
+                actual = {name: column[at] for name, column in answers.columns.items()}
+                self._judge_answer(batch, index, record, actual)
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -55,7 +53,7 @@ class Judge:
         self.results.counts[batch.slot]["passed"] += judged - len(wrong)
         if batch.edges_within is None:
             differing = {points[at] for at in wrong}
-            self._exact(batch, (point for point in points if point not in differing))
+            self._note_exact(batch, (point for point in points if point not in differing))
         for at, error in answers.errors.items():
             if points[at] not in edges:
                 self._no_answer(batch, points[at], expected[at], error)
@@ -80,74 +78,75 @@ class Judge:
         actual: list[Any],
         known: SweepAnswers,
     ) -> list[int]:
-        points = batch.indexes
-        layers = [(name, runs.among(points)) for name, runs in known.core]
-        if UNIGRAM in self.model.components:
-            # Most code points are unknown, so the same two answers recur.
-            is_tie_once = cache(partial(is_tie, vocabulary=self.suite.vocabulary(self.model)))
-            ties = {
-                points[at]: actual[at]
-                for at in wrong
-                if is_tie_once(tuple(expected[at]), tuple(actual[at]))
-            }
-            layers.append((TIES, ties))
-        for name, accepted in (layer for layer in layers if layer[1]):
-            if hits := [at for at in wrong if accepted.get(points[at]) == actual[at]]:
-                at = hits[0]
-                example = Difference(batch, "ids", points[at], expected[at], actual[at])
-                self._accept(name, example, len(hits))
-                wrong = sorted(set(wrong).difference(hits))
-        return wrong
+        points, is_tie = batch.indexes, self._is_tie
+        layers = [(rule, found) for rule, runs in known.core if (found := runs.among(points))]
+        # Unassigned code points come in long runs with the same answers, which are weighed once.
+        last_answers, rule = None, None
+        accepted: dict[str, list[int]] = {}
+        failed: list[int] = []
+        for at in wrong:
+            others = [layer.get(points[at]) for _, layer in layers]
+            if (expected[at], actual[at], others) != last_answers:
+                last_answers = expected[at], actual[at], others
+                alternatives = (
+                    Alternative(name, {"ids": ids})
+                    for (name, _), ids in zip(layers, others, strict=True)
+                    if ids is not None
+                )
+                upstream, answer = {"ids": expected[at]}, {"ids": actual[at]}
+                rule = accepted_because(upstream, answer, alternatives, is_tie)
+            (accepted.setdefault(rule, []) if rule else failed).append(at)
+        for rule, positions in accepted.items():
+            at = positions[0]
+            example = Difference(batch, "ids", points[at], expected[at], actual[at])
+            self._accept(rule, example, len(positions))
+        return failed
 
-    def _judge_answer(self, batch: Batch, index: int, record: Record, answer: Record) -> None:
+    def _judge_answer(self, batch: Batch, index: int, record: Record, actual: Answer) -> None:
         counts = self.results.counts[batch.slot]
-        if self._agrees(record, record, answer):
+        upstream = self._in_unit(record.answer, record)
+        if agrees(upstream, actual):
             counts["passed"] += 1
-            self._exact(batch, [index])
+            self._note_exact(batch, [index])
             return
-        for variant in record.get("variants", ()):
-            if self._agrees(variant, record, answer):
+        for name, variant in record.variants:
+            if agrees(self._in_unit(variant, record), actual):
                 counts["passed"] += 1
-                self.results.variants[variant["name"]] += 1
+                self.results.variants[name] += 1
                 return
-        if batch.aspect == "refusal":
-            self.results.fail(Difference(batch, "refusal", index, None, answer["ids"]))
+        if batch.group.kind is Kind.REFUSAL:
+            self.results.fail(Difference(batch, "refusal", index, None, actual["ids"]))
             return
-        aspect = "ids" if answer.get("ids", record["ids"]) != record["ids"] else batch.aspect
-        expected = self._expected(record, record, aspect)
-        difference = Difference(batch, aspect, index, expected, answer[aspect])
-        if self.level == "core" and (reason := self._core_reason(record, answer)):
-            self._accept(reason, difference, 1)
+        # Where the ids are wrong already, they are what to show.
+        aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
+        difference = Difference(batch, aspect, index, upstream[aspect], actual[aspect])
+        alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
+        if self.level == "core" and (
+            rule := accepted_because(upstream, actual, alternatives, self._is_tie)
+        ):
+            self._accept(rule, difference, 1)
         else:
             self.results.fail(difference)
 
-    def _core_reason(self, record: Record, answer: Record) -> str | None:
-        for accepted in record.get("core", ()):
-            if self._agrees(accepted, record, answer):
-                return str(accepted["name"])
-        if "ids" not in answer or UNIGRAM not in self.model.components:
-            return None
-        # An answer may take a liberty and break a tie the other way too.
-        vocabulary = self.suite.vocabulary(self.model)
-        for right in (record, *record.get("core", ())):
-            if answer["ids"] != right["ids"] and is_tie(right["ids"], answer["ids"], vocabulary):
-                return TIES
-        return None
+    @cached_property
+    def _is_tie(self) -> TieTest | None:
+        suite, model = self.suite, self.model
+        return tie_test(model, lambda: suite.vocabulary(model))
 
-    def _agrees(self, right: Record, record: Record, answer: Record) -> bool:
-        return all(self._expected(right, record, key) == answer[key] for key in answer)
+    def _in_unit(self, answer: Answer, record: Record) -> Answer:
+        if self.offset_unit == "scalar":
+            return answer
+        return {
+            name: output_named(name).in_unit(value, record, self.offset_unit)
+            for name, value in answer.items()
+        }
 
-    def _expected(self, right: Record, record: Record, key: str) -> Any:
-        if key == "offsets":
-            return in_unit(right[key], record, self.offset_unit)
-        return right.get(key)
-
-    def _accept(self, reason: str, example: Difference, count: int) -> None:
+    def _accept(self, rule: str, example: Difference, count: int) -> None:
         self.results.counts[example.batch.slot]["passed"] += count
-        self.results.core_only[reason] += count
-        self.results.offer_example(reason, example)
+        self.results.core_only[rule] += count
+        self.results.offer_example(rule, example)
 
-    def _exact(self, batch: Batch, indexes: Iterable[int]) -> None:
+    def _note_exact(self, batch: Batch, indexes: Iterable[int]) -> None:
         self.results.exact[Series.of(batch)] += indexes
 
     def _no_answer(self, batch: Batch, index: int, expected: Any, error: AdapterError) -> None:
@@ -157,10 +156,10 @@ class Judge:
             self.results.fail(Difference(batch, batch.aspect, index, expected, None, error))
 
     def fail_to_load(self, batch: Batch, error: AdapterError) -> None:
-        expected = batch.group.inputs[batch.indexes[0]].get("ids") if batch.group.inputs else None
-        self.results.fail(
-            Difference(batch, "load", batch.indexes[0], expected, None, error, len(batch))
-        )
+        first, inputs = batch.indexes[0], batch.group.inputs
+        has_ids = inputs and batch.group.kind is not Kind.REFUSAL
+        expected = inputs[first].token_ids if has_ids else None
+        self.results.fail(Difference(batch, "load", first, expected, None, error, len(batch)))
 
     def judge_refusal(self, batch: Batch, variant: str | None) -> None:
         """The adapter refused a model that it must or may refuse."""
@@ -168,7 +167,7 @@ class Judge:
         if variant:
             self.results.variants[variant] += len(batch)
         else:
-            self._exact(batch, batch.indexes)
+            self._note_exact(batch, batch.indexes)
 
 
 class _Pool:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from tokcert.console.errors import InputError
 from tokcert.storage.schemas import suggestion
 from tokcert.suite import sweeps
-from tokcert.suite.groups import Group, Record
+from tokcert.suite.groups import Group, Kind
 from tokcert.suite.model import Model, family_of
+from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 
 _BLOCKS_PER_TASK = 68
@@ -51,7 +52,7 @@ class Batch:
     slot: Slot
     group: Group
     aspect: str
-    """What is compared: `ids`, `decoded`, `refusal`, or a key of `want`."""
+    """What is compared: the name of an output, or `refusal`."""
     needs: Sequence[str]
     indexes: Sequence[int]
     """Positions in the group's inputs, or a sweep's code points."""
@@ -60,7 +61,7 @@ class Batch:
 
     @property
     def is_huge(self) -> bool:
-        return bool(self.group.inputs and self.group.inputs[self.indexes[0]].get("robustness"))
+        return bool(self.group.inputs and self.group.inputs[self.indexes[0]].is_huge)
 
     def __len__(self) -> int:
         return len(self.indexes) - len(self.edges_within or ())
@@ -88,14 +89,16 @@ def plan(suite: Suite, selection: Selection) -> list[Task]:
         batches: list[Batch] = []
         block_tasks: list[Task] = []
         for group in (group for group in suite.groups(model) if group.case in cases):
-            if group.op != "sweep":
+            if not group.is_sweep:
                 batches += _case_batches(model, group)
             elif selection.sweep != "none" and selection.has_profile(model.profile):
                 batches += _edge_batches(model, group, suite.characters.edges)
                 if selection.sweep == "full":
                     block_tasks += _block_tasks(model, group, suite.characters.edges)
         batches = [batch for batch in batches if selection.has_profile(batch.slot.profile)]
-        tasks += [Task(model, batches)] * bool(batches) + block_tasks
+        if batches:
+            tasks.append(Task(model, batches))
+        tasks += block_tasks
     if not tasks:
         wanted = " ".join([*selection.select, *selection.profiles])
         hint = suggestion(wanted, suite.cases) or " `tokcert list --cases` shows the ids."
@@ -118,7 +121,7 @@ def _robustness(model: Model) -> str:
 
 
 def profile_of(model: Model, record: Record) -> str:
-    return _robustness(model) if record.get("robustness") else model.profile
+    return _robustness(model) if record.is_huge else model.profile
 
 
 def _slot(group: Group, profile: str, needs: Sequence[str]) -> Slot:
@@ -129,10 +132,11 @@ def _slot(group: Group, profile: str, needs: Sequence[str]) -> Slot:
 def _case_batches(model: Model, group: Group) -> Iterator[Batch]:
     alike = defaultdict(list)
     for index, record in enumerate(group.inputs):
-        alike[profile_of(model, record), tuple(record.get("needs", ()))].append(index)
-    main_aspect = {"encode": "ids", "decode": "decoded", "refuse": "refusal"}[group.op]
+        alike[profile_of(model, record), tuple(record.needs)].append(index)
+    operation = group.operation
+    main_aspect = "refusal" if group.kind is Kind.REFUSAL else operation.output.name
     # Each wanted key is asked for by itself, so that its faults never count against the ids.
-    for aspect in (main_aspect, *(group.want if group.op == "encode" else ())):
+    for aspect in (main_aspect, *(group.want if operation.optional_outputs else ())):
         for (profile, needed), indexes in alike.items():
             needs = needed if aspect == main_aspect else (*needed, aspect)
             for part in _parts(indexes, _INPUTS_PER_BATCH):

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from tokcert.judging.plan import Batch, Slot
 from tokcert.protocol.replies import AdapterError
-from tokcert.storage.canonical import restore_text
-from tokcert.suite.groups import Record
+from tokcert.suite.records import Record
 from tokcert.suite.sweeps import fill
 
 # Version 0 spells equal lists of integers and text alike on every Python, and is quick.
@@ -50,20 +49,23 @@ class Difference:
 
     @property
     def is_swept(self) -> bool:
-        return self.batch.group.op == "sweep" and self.aspect != "load"
+        return self.batch.group.is_sweep and self.aspect != "load"
 
     @property
     def record(self) -> Record:
         group = self.batch.group
-        if group.op == "sweep":
-            return {"text": fill(group.context, [self.index])[0]}
+        if group.is_sweep:
+            return Record(fill(group.context, [self.index])[0])
         return group.inputs[self.index]
 
     @property
     def text(self) -> str:
         """The input, or for decoding, the text that it should give."""
         record = self.record
-        return restore_text(record["text" if "text" in record else "decoded"])
+        if record.ids is None:
+            return record.text
+        answer = record.answer[self.batch.group.operation.output.name]
+        return answer if isinstance(answer, str) else ""
 
     @property
     def fingerprint(self) -> int:

@@ -10,9 +10,10 @@ from itertools import groupby
 from tokcert.judging.judge import Judge
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Difference, Results
-from tokcert.protocol.replies import AdapterError, Implementation, Message
+from tokcert.protocol.operations import ENCODE, Message
+from tokcert.protocol.replies import AdapterError, Implementation
 from tokcert.protocol.session import Answers, Limits, RunStopped, Session
-from tokcert.suite.groups import Group, encode_request
+from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite, SweepAnswers
 from tokcert.suite.sweeps import fill
@@ -114,8 +115,10 @@ class Runner:
             if model.defect_of:
                 self._probe(self.suite.models[model.defect_of], first, session)
         except AdapterError as error:
-            # A refusal means nothing from an adapter that refuses the sound file too.
-            self._decline(batches, f"its sound twin does not load ({error})", judge)
+            # A refusal means nothing from an adapter that refuses the file without the defect too.
+            self._decline(
+                batches, f"the same file without the defect does not load either ({error})", judge
+            )
             return False
         try:
             if is_refusable:
@@ -139,8 +142,8 @@ class Runner:
         """A lazy loader may refuse a file at the first `encode`."""
         session.load(self.load_request(model))
         is_refusal = batch.aspect == "refusal"
-        texts = [record["text"] for record in batch.group.inputs] if is_refusal else ["a"]
-        session.ask(encode_request(texts))
+        texts = [record.text for record in batch.group.inputs] if is_refusal else ["a"]
+        session.ask(ENCODE.request(texts))
 
     def _decline(self, batches: list[Batch], why: str, judge: Judge) -> None:
         if judge.model.format in self.implementation.formats:
@@ -157,7 +160,7 @@ class Runner:
         session.begin_case()
         seen = len(judge.results.failures)
         group = batches[0].group
-        known = self._sweep_answers(group) if group.op == "sweep" else None
+        known = self._sweep_answers(group) if group.is_sweep else None
         prepared = (self._prepare(batch, known, judge) for batch in batches)
         following = next(prepared)
         session.submit(following[0])
@@ -184,7 +187,7 @@ class Runner:
             return request, partial(judge.judge_case, batch)
         expected = list(known.expected.among(indexes).values())
         judge_answers = partial(judge.judge_sweep, batch, expected=expected, known=known)
-        return encode_request(fill(group.context, indexes)), judge_answers
+        return ENCODE.request(fill(group.context, indexes)), judge_answers
 
     def _sweep_answers(self, group: Group) -> SweepAnswers:
         """Only the last sweep is kept in memory."""

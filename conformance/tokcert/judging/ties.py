@@ -1,14 +1,32 @@
 """Whether two unigram answers differ only by rounding (rule 0210.ties)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.model import Model
 
 TIES = "0210.ties"
 _FLOAT32_DIGITS = 24
+_REMEMBERED_PAIRS = 64
 # What an unknown piece adds to the running total, beyond the lowest score.
 _UNKNOWN_PENALTY = 10
+
+
+def tie_test(
+    model: Model, vocabulary: Callable[[], Vocabulary]
+) -> Callable[[list[int], list[int]], bool] | None:
+    """`is_tie` for a unigram model. The vocabulary is read only when it is needed."""
+    if "Unigram" not in model.components:
+        return None
+
+    # In a sweep most code points are unknown, so the same two answers recur.
+    @lru_cache(maxsize=_REMEMBERED_PAIRS)
+    def remembered(expected: tuple[int, ...], actual: tuple[int, ...]) -> bool:
+        return is_tie(expected, actual, vocabulary())
+
+    return lambda expected, actual: remembered(tuple(expected), tuple(actual))
 
 
 def is_tie(expected: Sequence[int], actual: Sequence[int], vocabulary: Vocabulary) -> bool:

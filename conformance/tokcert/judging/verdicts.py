@@ -1,20 +1,21 @@
 """From counts of checks to verdicts and the exit code."""
 
 from collections import Counter
-from typing import Any
 
 from tokcert.console.exit_codes import FAILED, INTERRUPTED, PASSED, TOO_LITTLE
 from tokcert.judging.run import Run
+from tokcert.reports.types import Counts, Report, Verdict
 
 
-def summarize(counts: Counter[str]) -> dict[str, int]:
-    summary = {
+def summarize(counts: Counter[str]) -> Counts:
+    summary: Counts = {
         "passed": counts["passed"],
         "failed": counts["failed"],
         "unsupported": counts["declined"] + counts["undeclared"],
         "known": counts["known"],
     }
-    return summary | {"not_run": counts["planned"] - sum(summary.values())}
+    summary["not_run"] = counts["planned"] - sum(summary.values())
+    return summary
 
 
 def can_certify(run: Run) -> bool:
@@ -25,7 +26,7 @@ def can_certify(run: Run) -> bool:
     )
 
 
-def verdicts(run: Run) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+def verdicts(run: Run) -> tuple[dict[str, Verdict], dict[str, dict[str, Verdict]]]:
     """The verdict of each profile, and beside it those of the features checked on its models."""
     totals = run.counts_by(lambda slot: (slot.profile, slot.feature))
     is_whole = can_certify(run)
@@ -33,14 +34,14 @@ def verdicts(run: Run) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
         profile: _verdict(totals[profile, ""], is_whole)
         for profile in run.suite.manifest["profiles"]
     }
-    features: dict[str, dict[str, str]] = {profile: {} for profile in profiles}
+    features: dict[str, dict[str, Verdict]] = {profile: {} for profile in profiles}
     for (profile, feature), counts in sorted(totals.items()):
         if feature:
             features[profile][feature] = _verdict(counts, is_whole)
     return profiles, features
 
 
-def _verdict(counts: Counter[str], is_whole: bool) -> str:
+def _verdict(counts: Counter[str], is_whole: bool) -> Verdict:
     # A check that needs two features is no part of a claim to just one of them.
     due = counts["planned"] - counts["undeclared"]
     if counts["failed"]:
@@ -50,7 +51,7 @@ def _verdict(counts: Counter[str], is_whole: bool) -> str:
     return "certified" if is_whole and counts["passed"] == due else "partial"
 
 
-def exit_code(report: dict[str, Any], *, gave_known_failures: bool = False) -> int:
+def exit_code(report: Report, *, gave_known_failures: bool = False) -> int:
     summary, selection = report["summary"], report["selection"]
     if report["interrupted"]:
         return INTERRUPTED

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tokcert.judging.plan import Batch
+from tokcert.judging.plan import Batch, Slot
 from tokcert.judging.results import Difference
-from tokcert.storage.canonical import sha256
+from tokcert.storage.canonical import sha256, store_text
 from tokcert.suite.suite import Suite
 
 FULL, ROBUSTNESS = "full", "robustness"
@@ -24,7 +24,8 @@ class Scope(NamedTuple):
     """`full` for a sweep beyond its edges, `robustness` for the longest inputs, or empty."""
 
     def key(self, *, with_case: bool) -> str:
-        return f"{self.case} on " * with_case + self.model + f" ({self.part})" * bool(self.part)
+        key = f"{self.model} ({self.part})" if self.part else self.model
+        return f"{self.case} on {key}" if with_case else key
 
 
 def read_scope(key: str, case: str | None) -> Scope:
@@ -36,11 +37,13 @@ def read_scope(key: str, case: str | None) -> Scope:
 
 
 def scope_of(batch: Batch, suite: Suite) -> Scope:
-    slot = batch.slot
-    if batch.edges_within is not None:
-        return Scope(slot.case, slot.model, FULL)
+    scope = scope_of_slot(batch.slot, suite)
+    return scope if batch.edges_within is None else scope._replace(part=FULL)
+
+
+def scope_of_slot(slot: Slot, suite: Suite) -> Scope:
     is_apart = slot.profile != suite.models[slot.model].profile
-    return Scope(slot.case, slot.model, ROBUSTNESS * is_apart)
+    return Scope(slot.case, slot.model, ROBUSTNESS if is_apart else "")
 
 
 class Pin(NamedTuple):
@@ -75,6 +78,6 @@ def _identity(failure: Difference) -> str:
     if failure.is_swept:
         return f"{json.dumps(group.context)} {failure.index} {failure.count} {answer}"
     record = failure.record
-    given = record["ids"] if group.op == "decode" else [record["text"], record.get("pair")]
+    given = [store_text(record.text), record.pair] if record.ids is None else record.ids
     flags = [group.add_special_tokens, group.skip_special_tokens]
     return json.dumps([given, flags, failure.batch.aspect, failure.aspect, answer])

@@ -7,7 +7,7 @@ from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import Coverage, Entry, KnownFailures
-from tokcert.known.pins import FULL, ROBUSTNESS, Pin, Scope, count_checks, pin_of
+from tokcert.known.pins import FULL, Pin, Scope, count_checks, pin_of, scope_of_slot
 from tokcert.storage.schemas import suggestion
 from tokcert.suite.suite import Suite
 
@@ -20,7 +20,7 @@ def settle(run: Run, known: KnownFailures) -> dict[str, list[str]]:
     covered = Coverage(known.entries, run.suite).sort(run.results.failures)
     excused: list[Difference] = []
     by_case = defaultdict(list)
-    problems = idle_entries(known, run.suite)
+    problems = unused_entries(known, run.suite)
     for entry in known.entries:
         changes = defaultdict(list)
         for scope in (scope for scope in entry.pins if scope in counts):
@@ -33,11 +33,13 @@ def settle(run: Run, known: KnownFailures) -> dict[str, list[str]]:
                 excused += failures
         for (case, change), scopes in changes.items():
             where = scopes[0].key(with_case=not entry.case)
-            where += f" and {len(scopes) - 1} more" * (len(scopes) > 1)
+            if len(scopes) > 1:
+                where += f" and {len(scopes) - 1} more"
             by_case[case].append(f"{known.path}: {entry.name} {change} ({where}).")
             problems.append(by_case[case][-1])
     _excuse(run, excused)
-    run.problems += problems + [_ADVICE] * bool(problems)
+    if problems:
+        run.problems += [*problems, _ADVICE]
     if run.stopped_because and not run.results.failures:
         run.problems.append("Known failures cannot pass a run that stopped early.")
     return by_case
@@ -49,12 +51,7 @@ def was_cut_short(run: Run) -> bool:
 
 def counts_by_scope(run: Run) -> dict[Scope, Counter[str]]:
     """For each scope that the run planned. A full sweep shares its counts with its edges."""
-    models = run.suite.models
-    counts = run.counts_by(
-        lambda slot: Scope(
-            slot.case, slot.model, ROBUSTNESS * (slot.profile != models[slot.model].profile)
-        )
-    )
+    counts = run.counts_by(lambda slot: scope_of_slot(slot, run.suite))
     if run.selection.sweep == "full":
         counts |= {scope._replace(part=FULL): counts[scope] for scope in counts if not scope.part}
     return dict(counts)
@@ -66,16 +63,16 @@ def is_gone(scope: Scope, suite: Suite) -> bool:
     return scope.model not in models and not suite.manifest.get("partial")
 
 
-def idle_entries(known: KnownFailures, suite: Suite) -> list[str]:
+def unused_entries(known: KnownFailures, suite: Suite) -> list[str]:
     """What is wrong with the file, whatever is run."""
     return [
         f"{known.path}: {entry.name} {complaint}"
         for entry in known.entries
-        if (complaint := _why_idle(entry, suite))
+        if (complaint := _why_unused(entry, suite))
     ]
 
 
-def _why_idle(entry: Entry, suite: Suite) -> str | None:
+def _why_unused(entry: Entry, suite: Suite) -> str | None:
     if entry.case and entry.case not in suite.cases and not suite.manifest.get("partial"):
         return f"matches nothing: there is no such case.{suggestion(entry.case, suite.cases)}"
     if not entry.pins:

@@ -19,7 +19,7 @@ from tokcert.suite.suite import Suite
 
 _TO_BE_PINNED = Pin(0, "")
 
-Diagnosed = tuple[Difference, Cause]
+Diagnosed = tuple[Difference, Cause[Difference]]
 
 
 def read_for_update(path: Path, suite: Suite, level: str) -> KnownFailures:
@@ -115,7 +115,7 @@ def _pin(entries: list[Entry], run: Run) -> None:
                 del entry.pins[scope]
 
 
-def _reason(failure: Difference, cause: Cause) -> str:
+def _reason(failure: Difference, cause: Cause[Difference]) -> str:
     if cause.fault:
         return visible(f"{cause.rule}: {cause.explanation}")
     if failure.error and failure.error.kind == "error":

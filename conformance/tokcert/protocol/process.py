@@ -14,7 +14,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import IO, Protocol
 
-from tokcert.protocol.replies import AdapterError, Message, read_line
+from tokcert.protocol.operations import Message
+from tokcert.protocol.replies import AdapterError, read_line
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 """On stdout, for one request. The largest right reply is under a fifth of it."""

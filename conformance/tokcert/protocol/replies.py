@@ -2,18 +2,16 @@
 
 import re
 import reprlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import chain
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, cast
 
 from tokcert.adapter import PROTOCOL
 from tokcert.protocol.host import from_json
+from tokcert.protocol.operations import OPERATIONS, Message, Output, operation_named
+from tokcert.protocol.shapes import all_lists_of, all_of
+from tokcert.reports.types import ImplementationInfo
 
-Message = dict[str, Any]
-
-_ANSWER_KEYS = frozenset(("ids", "texts", "pieces", "formats", "unsupported"))
-_REPLY_START = re.compile(rb'\s*\{\s*"(id"\s*:\s*"?\d+"?\s*,\s*")?(ids|texts|pieces)"\s*:')
+_FIRST_KEY = re.compile(rb'\s*\{\s*"(?:id"\s*:\s*"?\d+"?\s*,\s*")?(\w+)"\s*:')
 _LONGEST_MESSAGE = 500
 
 
@@ -38,6 +36,9 @@ class Implementation:
     features: list[str]
     offset_unit: str = "scalar"
 
+    def to_json(self) -> ImplementationInfo:
+        return cast(ImplementationInfo, asdict(self))
+
 
 def read_line(line: bytes, request_id: int) -> Message | AdapterError | None:
     """The reply on a line of stdout, what is wrong with it, or None for noise."""
@@ -48,16 +49,21 @@ def read_line(line: bytes, request_id: int) -> Message | AdapterError | None:
     try:
         reply = from_json(line[start:])
     except (ValueError, RecursionError) as error:
-        if _REPLY_START.match(line):
+        if (first := _FIRST_KEY.match(line)) and first[1].decode() in _answer_keys():
             return AdapterError("malformed", f"the reply is not one line of UTF-8 JSON ({error})")
         return None
     if type(reply.get("id")) in (int, float) and reply["id"] == request_id:
         return dict(reply)
-    if start == 0 and (reply.keys() & _ANSWER_KEYS or reply.keys() in ({"id"}, {"id", "error"})):
+    has_answer = reply.keys() & {*_answer_keys(), "formats", "unsupported"}
+    if start == 0 and (has_answer or reply.keys() in ({"id"}, {"id", "error"})):
         return AdapterError(
             "malformed", f"the reply's id is {_shown(reply.get('id'))}, not the request's"
         )
     return None
+
+
+def _answer_keys() -> set[str]:
+    return {operation.output.reply_key for operation in OPERATIONS.values()}
 
 
 def raise_refusal(reply: Message) -> None:
@@ -75,9 +81,9 @@ def read_hello(reply: Message) -> Implementation:
     name, version = reply.get("name"), reply.get("version")
     # Go and Java write an empty list as null.
     formats, features = reply.get("formats") or [], reply.get("features") or []
-    if not _all_of(str, [name, version]):
+    if not all_of(str, [name, version]):
         raise AdapterError("malformed", "`name` and `version` must be strings")
-    if not _lists_of(str)([formats, features]):
+    if not all_lists_of(str, [formats, features]):
         raise AdapterError("malformed", "`formats` and `features` must be lists of strings")
     unit = reply.get("offset_unit")
     if "offsets" not in features:
@@ -88,28 +94,28 @@ def read_hello(reply: Message) -> Implementation:
 
 
 def input_key(request: Message) -> str:
-    return "ids" if request["op"] == "decode" else "texts"
+    return operation_named(request["op"]).input_key
 
 
-def answer_keys(request: Message) -> list[str]:
-    if request["op"] == "encode":
-        return ["ids", *request.get("want", [])]
-    return ["pieces" if request["op"] == "pre_tokenize" else "texts"]
+def outputs_of(request: Message) -> list[Output]:
+    return operation_named(request["op"]).outputs(request.get("want", ()))
 
 
 def read_answers(request: Message, reply: Message) -> dict[str, list[Any]]:
-    """Each key that the request asked for, with one answer per input."""
+    """By the name of each output that the request asked for, one answer per input."""
     count = len(request[input_key(request)])
-    for key in answer_keys(request):
-        column = reply.get(key)
-        fits, shape = _SHAPES[key]
+    columns = {}
+    for output in outputs_of(request):
+        key, column = output.reply_key, reply.get(output.reply_key)
         if not isinstance(column, list):
             raise AdapterError("malformed", f"the reply has no list `{key}`")
-        if not fits(column):
-            raise AdapterError("malformed", f"`{key}` must hold {shape} for each input, never null")
+        if not output.shape.fits(column):
+            problem = f"`{key}` must hold {output.shape.description} for each input, never null"
+            raise AdapterError("malformed", problem)
         if len(column) != count:
             raise AdapterError("malformed", f"`{key}` has {len(column)} answers for {count} inputs")
-    return {key: reply[key] for key in answer_keys(request)}
+        columns[output.name] = column
+    return columns
 
 
 def _shown(value: Any) -> str:
@@ -117,30 +123,3 @@ def _shown(value: Any) -> str:
     shortener = reprlib.Repr()
     shortener.maxstring = _LONGEST_MESSAGE
     return shortener.repr(value)
-
-
-def _all_of(kind: type, values: Any) -> bool:
-    return set(map(type, values)) <= {kind}
-
-
-def _lists_of(kind: type) -> Callable[[list[Any]], bool]:
-    return lambda rows: _all_of(list, rows) and _all_of(kind, chain.from_iterable(rows))
-
-
-def _lists_of_spans(rows: list[Any]) -> bool:
-    return _all_of(list, rows) and all(
-        _lists_of(int)(row) and set(map(len, row)) <= {2} for row in rows
-    )
-
-
-_INTEGERS = (_lists_of(int), "a list of integers")
-_STRINGS = (_lists_of(str), "a list of strings")
-_SHAPES: dict[str, tuple[Callable[[list[Any]], bool], str]] = {
-    "ids": _INTEGERS,
-    "type_ids": _INTEGERS,
-    "attention_mask": _INTEGERS,
-    "tokens": _STRINGS,
-    "pieces": _STRINGS,
-    "offsets": (_lists_of_spans, "a list of [start, end]"),
-    "texts": (lambda column: _all_of(str, column), "a string"),
-}

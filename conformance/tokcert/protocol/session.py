@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tokcert.adapter import PROTOCOL
+from tokcert.protocol.operations import Message
 from tokcert.protocol.process import Connection
 from tokcert.protocol.replies import (
     AdapterError,
     Implementation,
-    Message,
-    answer_keys,
     input_key,
+    outputs_of,
     raise_refusal,
     read_answers,
     read_hello,
@@ -95,13 +95,13 @@ class Session:
 
     def submit(self, request: Message) -> None:
         """Start on a batch. The caller can work until it calls `collect` with the same one."""
-        if self._has_patience():
+        if self._may_go_on():
             self._revive().send(_part(request, 0, self._batch_limit), self._limits.timeout)
 
     def collect(self, request: Message) -> Answers:
         """Each input's answer, or the error that this very input causes."""
         answers = _no_answers(request)
-        while len(answers) < len(request[input_key(request)]) and self._has_patience():
+        while len(answers) < len(request[input_key(request)]) and self._may_go_on():
             part = _part(request, len(answers), self._batch_limit)
             if len(answers):
                 self.submit(part)
@@ -123,7 +123,7 @@ class Session:
         if size == 1:
             return self._blamed(request, batch_error)
         answers = _no_answers(request)
-        while len(answers) < size and self._has_patience():
+        while len(answers) < size and self._may_go_on():
             single = _part(request, len(answers), 1)
             self._revive()
             try:
@@ -140,9 +140,9 @@ class Session:
     def _blamed(self, request: Message, error: AdapterError) -> Answers:
         self._case_errors += 1
         self._limits.hangs += error.kind == "timeout"
-        return Answers({key: [None] for key in answer_keys(request)}, {0: error})
+        return Answers({output.name: [None] for output in outputs_of(request)}, {0: error})
 
-    def _has_patience(self) -> bool:
+    def _may_go_on(self) -> bool:
         if self._limits.is_used_up:
             return False
         return self._case_restarts < MAX_CASE_RESTARTS and self._case_errors < MAX_CASE_ERRORS
@@ -188,7 +188,7 @@ class Session:
 
 
 def _no_answers(request: Message) -> Answers:
-    return Answers({key: [] for key in answer_keys(request)})
+    return Answers({output.name: [] for output in outputs_of(request)})
 
 
 def _part(request: Message, start: int, size: int) -> Message:

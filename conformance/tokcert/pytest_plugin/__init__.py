@@ -31,8 +31,10 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def tokcert_case(request: pytest.FixtureRequest) -> "Case":
     """One case of the suite. Call its `check()`."""
     case: Case = request.param
-    if not case.trial.chosen:
+    if not case.shared_run.chosen:
         calls = (item.callspec for item in request.session.items if hasattr(item, "callspec"))
         chosen = (call.params[FIXTURE] for call in calls if FIXTURE in call.params)
-        case.trial.chosen = {other.id for other in chosen if other.trial is case.trial}
+        case.shared_run.chosen = {
+            other.id for other in chosen if other.shared_run is case.shared_run
+        }
     return case

@@ -18,12 +18,12 @@ from tokcert.judging.run import Run, run_checks
 from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import read_known_failures
 from tokcert.known.pins import scope_of
-from tokcert.known.settle import idle_entries, settle
+from tokcert.known.settle import settle, unused_entries
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Process
 from tokcert.protocol.session import Limits
 from tokcert.reports import wording
-from tokcert.reports.findings import describe
+from tokcert.reports.examples import example_of
 from tokcert.suite.suite import Suite
 
 _THE_FILE = "known-failures"
@@ -51,8 +51,8 @@ class _Outcomes:
     stopped_because: str | None = None
 
 
-class Trial:
-    """The marker's arguments are this class's."""
+class SharedRun:
+    """The one run behind all the tests of a marker, whose arguments are this class's."""
 
     def __init__(
         self,
@@ -106,11 +106,13 @@ class Trial:
             xfail = pytest.mark.xfail(
                 reason=wording.visible(reason), strict=True, raises=KnownFailure
             )
-            parameters.append(pytest.param(Case(self, case), id=case, marks=[xfail] * bool(reason)))
+            parameters.append(
+                pytest.param(Case(self, case), id=case, marks=[xfail] if reason else [])
+            )
         return parameters
 
-    def idle_entries(self) -> list[str]:
-        return idle_entries(self._known, self._suite) if self._known else []
+    def unused_entries(self) -> list[str]:
+        return unused_entries(self._known, self._suite) if self._known else []
 
     def outcomes(self) -> _Outcomes:
         if self._outcomes is None:
@@ -151,7 +153,7 @@ def _complaints(run: Run) -> dict[str, list[str]]:
     complaints: dict[str, list[str]] = {}
     # By model, since the suite keeps one vocabulary at a time.
     for failure, cause in sorted(examples.values(), key=lambda pair: pair[0].series.model):
-        rows = [*wording.example_rows(describe(failure, run.suite)), ("why", cause.explanation)]
+        rows = [*wording.example_rows(example_of(failure, run.suite)), ("why", cause.explanation)]
         if cause.rule in run.suite.rules:
             rows.insert(0, ("rule", f"{cause.rule}: {run.suite.rules[cause.rule]['text']}"))
         lines = complaints.setdefault(failure.series.case, [])
@@ -161,15 +163,15 @@ def _complaints(run: Run) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Case:
-    trial: Trial = field(repr=False)
+    shared_run: SharedRun = field(repr=False)
     id: str
 
     def check(self) -> None:
         """Passes, fails, xfails, or skips a case that the adapter does not support."""
         __tracebackhide__ = True
         if self.id == _THE_FILE:
-            return _fail_if_any(self.trial.idle_entries())
-        outcomes = self.trial.outcomes()
+            return _fail_if_any(self.shared_run.unused_entries())
+        outcomes = self.shared_run.outcomes()
         counts = summarize(outcomes.counts.get(self.id, Counter()))
         if complaints := outcomes.complaints.get(self.id):
             _fail_if_any([f"{wording.tally(counts)}.", *complaints])
@@ -189,11 +191,11 @@ def _fail_if_any(lines: list[str]) -> None:
 def parameters(marker: pytest.Mark) -> list[Any]:
     try:
         try:
-            inspect.signature(Trial).bind(*marker.args, **marker.kwargs)
+            inspect.signature(SharedRun).bind(*marker.args, **marker.kwargs)
         except TypeError as error:
-            names = ", ".join(inspect.signature(Trial).parameters)
+            names = ", ".join(inspect.signature(SharedRun).parameters)
             raise InputError(f"{error}. It takes {names}.") from None
-        return Trial(*marker.args, **marker.kwargs).parameters()
+        return SharedRun(*marker.args, **marker.kwargs).parameters()
     except InputError as error:
         message = wording.visible(f"pytest.mark.tokcert: {error}")
     pytest.fail(message, pytrace=False)

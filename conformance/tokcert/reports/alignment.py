@@ -2,9 +2,13 @@
 
 import json
 from difflib import SequenceMatcher
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
+from tokcert.protocol.operations import Display, output_named
 from tokcert.reports import wording
+from tokcert.reports.types import (
+    Example,
+)
 
 _BEFORE, _TOKENS_SHOWN = 2, 14
 _CHARACTERS_BEFORE, _CHARACTERS_SHOWN = 16, 80
@@ -29,7 +33,7 @@ class Alignment(NamedTuple):
     has_more: bool
 
 
-def align(example: dict[str, Any]) -> Alignment | None:
+def align(example: Example) -> Alignment | None:
     """The part around the first difference. None unless there are two answers."""
     expected, actual = example["expected"], example["actual"]
     if expected is None or actual is None:
@@ -40,7 +44,7 @@ def align(example: dict[str, Any]) -> Alignment | None:
     start = start if start > 1 else 0
     # The match looks further than is shown, so that the cut itself is not taken for a difference.
     sides = [list(map(repr, side[start : start + 8 * room])) for side in (expected, actual)]
-    if example["aspect"] in ("ids", "decoded", "tokens"):
+    if output_named(example["aspect"]).display is not Display.PER_TOKEN:
         spans = SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes()
         pairs = [(range(a, b), range(c, d)) for _, a, b, c, d in spans]
     else:
@@ -52,28 +56,32 @@ def align(example: dict[str, Any]) -> Alignment | None:
     for above, below in pairs:
         if left > 0:
             is_same = sides[0][above.start : above.stop] == sides[1][below.start : below.stop]
-            chips = (
-                _chips(example, side, range(start + span.start, start + span.stop)[:left])
-                for side, span in (("expected", above), ("actual", below))
+            top, bottom = (
+                range(start + span.start, start + span.stop)[:left] for span in (above, below)
             )
-            columns.append(Column(is_same, *chips))
+            columns.append(
+                Column(is_same, _chips(example, "expected", top), _chips(example, "actual", bottom))
+            )
         left -= max(len(above), len(below))
     return Alignment(columns, start, left < 0)
 
 
-def _chips(example: dict[str, Any], side: str, positions: range) -> list[Chip]:
-    answer = example[side]
+def _chips(example: Example, side: Literal["expected", "actual"], positions: range) -> list[Chip]:
+    answer, display = example[side], output_named(example["aspect"]).display
     if isinstance(answer, str):
         text = answer[positions.start : positions.stop]
         return [Chip(wording.quoted(text)[1:-1], "")] if text else []
-    if example["aspect"] == "ids":
-        return [Chip(_token(example[f"{side}_tokens"][at]), str(answer[at])) for at in positions]
-    if example["aspect"] == "tokens":
+    if display is Display.IDS:
+        spelled = example["expected_tokens"] if side == "expected" else example["actual_tokens"]
+        assert spelled is not None
+        return [Chip(_token(spelled[at]), str(answer[at])) for at in positions]
+    if display is Display.STRINGS:
         return [Chip(_token(answer[at]), "") for at in positions]
     tokens = dict(enumerate(example["tokens"][: positions.stop]))
     return [Chip(json.dumps(answer[at]), _token(tokens.get(at))) for at in positions]
 
 
 def _token(token: str | None) -> str:
-    is_long = token and len(token) > _LONGEST_TOKEN
-    return wording.spelled_token(token and token[:_LONGEST_TOKEN]) + "…" * bool(is_long)
+    if token and len(token) > _LONGEST_TOKEN:
+        return f"{wording.spelled_token(token[:_LONGEST_TOKEN])}…"
+    return wording.spelled_token(token)

@@ -3,20 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from tokcert.console.errors import InputError
 from tokcert.diagnosis.diagnose import diagnose
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize, verdicts
-from tokcert.reports.findings import Describer, describe
+from tokcert.reports.examples import example_of
+from tokcert.reports.findings import Describer
+from tokcert.reports.types import Report, ReportHeader
 from tokcert.storage.canonical import has_lone_surrogate, store_text
 from tokcert.storage.files import read_json
 from tokcert.storage.schemas import FORMAT_VERSION, validate
-
-Report = dict[str, Any]
 
 
 def report_on(run: Run, adapter_arguments: Sequence[str]) -> Report:
@@ -34,9 +33,9 @@ def _report(describer: Describer) -> Report:
     profiles, features = verdicts(run)
     total: Counter[str] = sum(results.counts.values(), Counter())
     by_case = run.counts_by(lambda slot: slot.case)
-    report = {
+    report: Report = {
         "format_version": FORMAT_VERSION,
-        "implementation": asdict(run.implementation),
+        "implementation": run.implementation.to_json(),
         "suite": {
             "version": suite.manifest["version"],
             "digest": suite.digest,
@@ -53,7 +52,11 @@ def _report(describer: Describer) -> Report:
         "features": features,
         "findings": [describer.finding(cause) for cause in diagnose(results, suite)],
         "core_only": [
-            {"rule": rule, "count": count, "example": describe(results.core_examples[rule], suite)}
+            {
+                "rule": rule,
+                "count": count,
+                "example": example_of(results.core_examples[rule], suite),
+            }
             for rule, count in sorted(results.core_only.items())
         ],
         "problems": run.problems,
@@ -62,10 +65,10 @@ def _report(describer: Describer) -> Report:
         "cases": {case: summarize(by_case[case]) for case in sorted(by_case)},
         "log": run.log,
     }
-    return dict(_strict(report))
+    return cast(Report, _strict(report))
 
 
-def report_json(report: Report) -> str:
+def report_json(report: ReportHeader) -> str:
     return json.dumps(report, indent=1) + "\n"
 
 
@@ -74,7 +77,7 @@ def read_report(path: Path) -> Report:
     if isinstance(report, dict) and "comparisons" in report:
         raise InputError(f"{path}: is a report of `compare`. Give one of `tokcert run --json`.")
     validate(report, "report", path)
-    return dict(report)
+    return cast(Report, report)
 
 
 def _strict(value: Any, key: str = "") -> Any:

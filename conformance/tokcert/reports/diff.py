@@ -5,11 +5,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tokcert.reports import wording
-from tokcert.reports.certificate import Report
+from tokcert.reports.types import (
+    OUTCOMES,
+    Counts,
+    Report,
+    RunFinding,
+)
 from tokcert.reports.wording import counted, visible
 
 WORSE, BETTER, CHANGED = "worse", "better", "changed"
-_NO_CHECKS = {"passed": 0, "failed": 0, "unsupported": 0, "known": 0, "not_run": 0}
+_NO_CHECKS: Counts = dict.fromkeys(OUTCOMES, 0)
 
 
 class Change(NamedTuple):
@@ -37,7 +42,8 @@ def compare(old: Report, new: Report) -> Comparison:
     lines = [f"{wording.title(old)} -> {wording.title(new)}", *cautions]
     for heading, changes in sections.items():
         changes.sort(key=lambda change: change.kind != WORSE)
-        lines += ["", heading] * bool(changes) + [f"  {kind:<9}{text}" for kind, text in changes]
+        if changes:
+            lines += ["", heading, *(f"  {kind:<9}{text}" for kind, text in changes)]
     kinds = [change.kind for changes in sections.values() for change in changes]
     tally = ", ".join(f"{kinds.count(kind):,} {kind}" for kind in (WORSE, BETTER, CHANGED))
     lines += ["", f"{tally}." if kinds else "No change."]
@@ -88,14 +94,14 @@ def _findings(old: Report, new: Report) -> Iterator[Change]:
             yield Change(CHANGED, f"{name}: another input or answer in its example")
 
 
-def _by_name(report: Report) -> dict[str, list[dict[str, Any]]]:
+def _by_name(report: Report) -> dict[str, list[RunFinding]]:
     findings = defaultdict(list)
     for finding in report["findings"]:
         findings[wording.finding_name(finding)].append(finding)
     return findings
 
 
-def _answers(findings: list[dict[str, Any]]) -> list[tuple[Any, Any]]:
+def _answers(findings: list[RunFinding]) -> list[tuple[Any, Any]]:
     return [(one["example"]["text"], one["example"]["actual"]) for one in findings]
 
 

@@ -11,6 +11,8 @@ from tokcert.diagnosis.stages import first_differing_stage
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.protocol.session import Session
+from tokcert.reports.examples import example_of
+from tokcert.reports.types import CodePointRange, RunFinding
 from tokcert.suite.characters import SEVERITIES
 from tokcert.suite.suite import Suite
 from tokcert.suite.sweeps import CODE_POINTS
@@ -23,29 +25,26 @@ class Describer:
     session: Session | None
     """For asking about stages."""
 
-    def finding(self, cause: Cause) -> dict[str, Any]:
+    def finding(self, cause: Cause[Difference]) -> RunFinding:
         suite, failures = self.run.suite, cause.failures
         slots = {failure.batch.slot for failure in failures}
         citing = {slot.case for slot in slots if cause.rule in suite.cases[slot.case]["rules"]}
         candidates = [f for f in failures if f.batch.slot.case in citing] or failures
         example = min(candidates, key=self._plainness)
-        staged = [f for f in candidates if not f.is_swept and "normalized" in f.record]
+        staged = [f for f in candidates if not f.is_swept and f.record.stages]
         stage = None
         if staged and self.session:
             stage = first_differing_stage(min(staged, key=self._plainness), self.run, self.session)
         rule = suite.rules.get(cause.rule or "", {})
         return {
-            "rules": [cause.rule] if cause.rule else [],
-            "rule_text": rule.get("text"),
-            "fault": cause.fault,
-            "explanation": cause.explanation,
+            **cause.finding(rule.get("text")),
             "history": _history(cause.rule, rule),
             "severity": SEVERITIES[min(severity(failure, suite) for failure in failures)],
             "count": sum(failure.count for failure in failures),
             "profiles": [p for p in suite.manifest["profiles"] if p in {s.profile for s in slots}],
             "cases": sorted({slot.case for slot in slots}),
             "code_points": _code_points(failures, suite),
-            "example": describe(example, suite),
+            "example": example_of(example, suite),
             "stage": stage,
             "rerun": self._rerun(example),
         }
@@ -73,36 +72,13 @@ class Describer:
         return shlex.join([*words, *self.adapter_arguments])
 
 
-def describe(difference: Difference, suite: Suite) -> dict[str, Any]:
-    model, record = suite.models[difference.series.model], difference.record
-    example = {
-        "case": difference.series.case,
-        "model": model.name,
-        "format": model.format,
-        "aspect": difference.aspect,
-        "text": record.get("text", difference.text),
-        "pair": record.get("pair"),
-        "add_special_tokens": difference.batch.group.add_special_tokens,
-        "expected": difference.expected,
-        "actual": difference.actual,
-        "trouble": str(difference.error) if difference.error else None,
-    }
-    if model.defect_of or difference.aspect == "load":
-        return example
-    spell = suite.vocabulary(model).spell
-    if difference.aspect != "ids":
-        return example | {"ids": record["ids"], "tokens": spell(record["ids"])}
-    actual_tokens = None if difference.actual is None else spell(difference.actual)
-    return example | {"expected_tokens": spell(difference.expected), "actual_tokens": actual_tokens}
-
-
 def _history(rule_id: str | None, rule: dict[str, Any]) -> str | None:
     if not (rule_id and rule.get("replaces")):
         return None
     return f"ADR {rule_id.partition('.')[0]} replaced {' and '.join(rule['replaces'])}."
 
 
-def _code_points(failures: list[Difference], suite: Suite) -> list[dict[str, Any]]:
+def _code_points(failures: list[Difference], suite: Suite) -> list[CodePointRange]:
     """The swept code points that failed, by runs of one category, age and script."""
     swept = [failure for failure in failures if failure.is_swept]
     failed = bytearray(CODE_POINTS)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from tokcert.reports import unicode_map, wording
 from tokcert.reports.alignment import align
-from tokcert.reports.certificate import Report
+from tokcert.reports.types import Report
 from tokcert.suite.model import family_of
 
 if TYPE_CHECKING:

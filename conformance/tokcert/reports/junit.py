@@ -3,8 +3,11 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tokcert.reports import wording
-from tokcert.reports.certificate import Report
 from tokcert.reports.terminal import finding_lines
+from tokcert.reports.types import (
+    Counts,
+    Report,
+)
 from tokcert.reports.wording import visible
 
 _TOTALS = {
@@ -42,7 +45,7 @@ def _test(suite: Element, group: str, name: str) -> Element:
     return SubElement(suite, "testcase", classname=visible(f"tokcert.{group}"), name=visible(name))
 
 
-def _add_outcome(test: Element, case: str, counts: dict[str, int], report: Report) -> None:
+def _add_outcome(test: Element, case: str, counts: Counts, report: Report) -> None:
     tally = wording.tally(counts)
     if counts["failed"]:
         findings = [finding for finding in report["findings"] if case in finding["cases"]]
@@ -57,4 +60,4 @@ def _problems(report: Report) -> list[str]:
     if report["interrupted"]:
         return ["The run was interrupted.", *report["problems"]]
     is_idle = not any(report["summary"][outcome] for outcome in ("passed", "failed", "known"))
-    return ["No check ran."] * is_idle + list(report["problems"])
+    return ["No check ran.", *report["problems"]] if is_idle else report["problems"]

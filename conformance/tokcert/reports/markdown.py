@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tokcert.reports import wording
-from tokcert.reports.certificate import Report
 from tokcert.reports.terminal import finding_lines
+from tokcert.reports.types import Report
 from tokcert.reports.wording import counted, visible
 
 _MARKS = {"certified": "✅", "failed": "❌", "partial": "🟡"}
@@ -28,9 +28,11 @@ def report_markdown(report: Report) -> str:
     for heading, lines in ("Problems", report["problems"]), ("Notes", wording.remarks(report)):
         if more := max(0, len(lines) - _LINES_SHOWN):
             lines = [*lines[:_LINES_SHOWN], f"...and {more:,} more."]
-        parts += [f"### {heading}", _fenced(lines)] * bool(lines)
+        if lines:
+            parts += [f"### {heading}", _fenced(lines)]
     findings = report["findings"]
-    parts += [f"### {counted(len(findings), 'finding')}"] * bool(findings)
+    if findings:
+        parts.append(f"### {counted(len(findings), 'finding')}")
     for at, finding in enumerate(findings):
         block = _fenced(line.plain for line in finding_lines(finding))
         if sum(map(len, parts)) + len(block) > _LONGEST_COMMENT:
@@ -39,7 +41,8 @@ def report_markdown(report: Report) -> str:
         if at == _FINDINGS_OPEN:
             parts.append(f"<details><summary>{len(findings) - at:,} more</summary>")
         parts.append(block)
-    parts += ["</details>"] * any(part.startswith("<details>") for part in parts)
+    if any(part.startswith("<details>") for part in parts):
+        parts.append("</details>")
     return "\n\n".join(parts) + "\n"
 
 
@@ -64,7 +67,7 @@ def _cell(markdown: str) -> str:
 
 def code(text: str) -> str:
     text = _clipped(text).strip() or "?"
-    ticks, pad = "`" * (_most_backticks(text) + 1), " " * ("`" in text)
+    ticks, pad = "`" * (_most_backticks(text) + 1), " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
@@ -76,7 +79,7 @@ def _fenced(lines: Iterable[str]) -> str:
 
 def _clipped(text: str) -> str:
     text = visible(text)
-    return text[:_LONGEST_LINE] + "..." * (len(text) > _LONGEST_LINE)
+    return f"{text[:_LONGEST_LINE]}..." if len(text) > _LONGEST_LINE else text
 
 
 def _most_backticks(text: str) -> int:

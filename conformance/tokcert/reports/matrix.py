@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tokcert.reports import wording
-from tokcert.reports.certificate import Report
 from tokcert.reports.markdown import code, table
+from tokcert.reports.types import Report
 from tokcert.suite.model import is_stock_profile
 
 _NOTHING = "–"
@@ -16,19 +16,21 @@ def matrix(reports: Sequence[Report]) -> str:
     names = dict.fromkeys(profile for report in reports for profile in report["profiles"])
     stock = [name for name in names if name in claimed and is_stock_profile(name)]
     conditions = [wording.conditions(report) for report in reports]
-    is_mixed = len(set(conditions)) > 1
     header = ["Implementation", *map(code, stock), "Options", "Robustness", "Features"]
     rows = [
         [code(wording.title(report)), *(_verdict(report, name) for name in stock), *_shares(report)]
-        + [code(condition)] * is_mixed
-        for report, condition in zip(reports, conditions, strict=True)
+        for report in reports
     ]
     legend = (
         "In brackets: the number of findings. Options, robustness and features: "
         f"verdicts certified, of those claimed. {_NOTHING} is not claimed."
     )
-    legend += "" if is_mixed else f" All at {code(conditions[0])}."
-    return f"{table(header + ['Run at'] * is_mixed, rows)}\n\n{legend}\n"
+    if len(set(conditions)) > 1:
+        header.append("Run at")
+        rows = [[*row, code(condition)] for row, condition in zip(rows, conditions, strict=True)]
+    else:
+        legend += f" All at {code(conditions[0])}."
+    return f"{table(header, rows)}\n\n{legend}\n"
 
 
 def _verdict(report: Report, profile: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tokcert.console.errors import InputError
-from tokcert.reports.certificate import Report, report_json
+from tokcert.reports.certificate import report_json
 from tokcert.reports.html import report_html
 from tokcert.reports.junit import report_junit
 from tokcert.reports.markdown import report_markdown
+from tokcert.reports.types import Report
 from tokcert.storage.files import write_atomically
 
 _VIEWS = {

@@ -1,12 +1,13 @@
 """The report on a terminal, or in a CI log."""
 
-from typing import Any
-
 from rich.console import Console
 from rich.text import Text
 
 from tokcert.reports import wording
-from tokcert.reports.certificate import Report
+from tokcert.reports.types import (
+    Report,
+    RunFinding,
+)
 from tokcert.reports.wording import visible
 
 _COLOURS = {"certified": "green", "failed": "red", "partial": "yellow", "not claimed": "dim"}
@@ -24,12 +25,14 @@ def print_report(report: Report, console: Console | None = None) -> None:
         lines += [Text(f"...and {wording.counted(more, 'finding')} more: see --html."), Text()]
     lines += (Text.assemble(("FAIL  ", "bold red"), visible(one)) for one in report["problems"])
     lines += (Text.assemble(("NOTE  ", "yellow"), remark) for remark in wording.remarks(report))
-    lines += [Text()] * bool(lines[-1]) + _verdict_lines(report)
+    if lines[-1]:
+        lines.append(Text())
+    lines += _verdict_lines(report)
     lines += [Text(), Text(f"{wording.totals(report)}.", "bold")]
     console.print(Text("\n").join(lines))
 
 
-def finding_lines(finding: dict[str, Any]) -> list[Text]:
+def finding_lines(finding: RunFinding) -> list[Text]:
     heading = [wording.finding_profiles(finding), *finding["rules"], wording.extent(finding)]
     lines = [Text.assemble(("FAIL  ", "bold red"), (visible("   ".join(heading)), "bold"))]
     if finding["rule_text"]:
@@ -57,4 +60,6 @@ def _verdict_lines(report: Report) -> list[Text]:
         lines.append(line)
     # Of a narrowed run, the other profiles were not asked for.
     unclaimed = [] if any(report["selection"].values()) else wording.unclaimed(report)
-    return lines + [Text(f"not claimed: {visible(', '.join(unclaimed))}", "dim")] * bool(unclaimed)
+    if unclaimed:
+        lines.append(Text(f"not claimed: {visible(', '.join(unclaimed))}", "dim"))
+    return lines

@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
+from tokcert.reports.types import (
+    RunFinding,
+)
 from tokcert.reports.wording import code_point_span
 
 _SQUARE, _SQUARES_IN_PLANE, _PLANES = 0x100, 0x100, 17
 _NO_CHARACTER = {"Cn": "unassigned", "Co": "private use"}
 _KINDS_SHOWN = 8
-
-Finding = dict[str, Any]
 
 
 class Square(NamedTuple):
@@ -22,7 +23,7 @@ class Square(NamedTuple):
     """Their numbers, from 1."""
 
 
-def planes(findings: Sequence[Finding]) -> list[list[Square]]:
+def planes(findings: Sequence[RunFinding]) -> list[list[Square]]:
     """For each plane, the squares that a failing range touches."""
     numbers: dict[int, set[int]] = defaultdict(set)
     assigned: set[int] = set()
@@ -35,14 +36,16 @@ def planes(findings: Sequence[Finding]) -> list[list[Square]]:
     drawn: list[list[Square]] = [[] for _ in range(_PLANES)]
     for square in sorted(numbers):
         plane, place = divmod(square, _SQUARES_IN_PLANE)
-        span = code_point_span(square * _SQUARE, (square + 1) * _SQUARE - 1)
+        label = code_point_span(square * _SQUARE, (square + 1) * _SQUARE - 1)
         drawn[plane].append(
-            Square(place % 16, place // 16, span, square in assigned, sorted(numbers[square]))
+            Square(place % 16, place // 16, label, square in assigned, sorted(numbers[square]))
         )
     return drawn
 
 
-def commonest(findings: Sequence[Finding], key: str) -> list[tuple[str, int]]:
+def commonest(
+    findings: Sequence[RunFinding], key: Literal["script", "category", "age"]
+) -> list[tuple[str, int]]:
     """Failures by `script`, `category` or `age`. A code point counts once for each finding."""
     counts: Counter[str] = Counter()
     for span in (span for finding in findings for span in finding["code_points"]):
@@ -50,4 +53,4 @@ def commonest(findings: Sequence[Finding], key: str) -> list[tuple[str, int]]:
         counts[name or "unassigned"] += span["count"]
     top = counts.most_common(_KINDS_SHOWN)
     rest = counts.total() - sum(count for _, count in top)
-    return top + [(f"{len(counts) - len(top)} more", rest)] * bool(rest)
+    return [*top, (f"{len(counts) - len(top)} more", rest)] if rest else top

@@ -6,7 +6,18 @@ from typing import Any
 
 import regex
 
-from tokcert.reports.certificate import Report
+from tokcert.protocol.operations import ENCODE, operation_giving
+from tokcert.reports.types import (
+    OUTCOMES,
+    CodePointRange,
+    Counts,
+    Example,
+    Report,
+    ReportHeader,
+    RunFinding,
+    Tokens,
+    Verdict,
+)
 from tokcert.storage.canonical import restore_text
 from tokcert.suite.model import is_stock_profile
 
@@ -47,7 +58,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def title(report: Report) -> str:
+def title(report: ReportHeader) -> str:
     implementation = report["implementation"]
     return visible(f"{implementation['name']} {implementation['version']}")
 
@@ -56,10 +67,10 @@ def totals(report: Report) -> str:
     return tally(report["summary"])
 
 
-def tally(counts: dict[str, int]) -> str:
+def tally(counts: Counts) -> str:
     return ", ".join(
         f"{counts[outcome]:,} {outcome.replace('_', ' ')}"
-        for outcome in ("passed", "failed", "unsupported", "known", "not_run")
+        for outcome in OUTCOMES
         if counts[outcome] or outcome in ("passed", "failed")
     )
 
@@ -71,7 +82,7 @@ def conditions(report: Report) -> str:
     return visible(f"level {report['level']}, sweep {report['sweep']}, {suite_name}")
 
 
-def claimed(report: Report) -> dict[str, str]:
+def claimed(report: Report) -> dict[str, Verdict]:
     return {name: one for name, one in report["profiles"].items() if one != "not claimed"}
 
 
@@ -81,17 +92,17 @@ def unclaimed(report: Report) -> list[str]:
     return [name for name in names if is_stock_profile(name)]
 
 
-def finding_profiles(finding: dict[str, Any]) -> str:
+def finding_profiles(finding: RunFinding) -> str:
     """The stock ones, unless only options or robustness fail."""
     stock = [name for name in finding["profiles"] if is_stock_profile(name)]
     return visible(", ".join(stock or finding["profiles"]))
 
 
-def finding_name(finding: dict[str, Any]) -> str:
+def finding_name(finding: RunFinding) -> str:
     return visible(", ".join(finding["rules"]) or finding["explanation"].partition(". ")[0])
 
 
-def extent(finding: dict[str, Any]) -> str:
+def extent(finding: RunFinding) -> str:
     """Such as `3 cases, 1,412 swept code points (all Cn)`."""
     cases, ranges = counted(len(finding["cases"]), "case"), finding["code_points"]
     if not ranges:
@@ -99,7 +110,9 @@ def extent(finding: dict[str, Any]) -> str:
     categories: Counter[str] = Counter()
     for span in ranges:
         categories[span["category"]] += span["count"]
-    names = [name for name, _ in categories.most_common(3)] + ["..."] * (len(categories) > 3)
+    names = [name for name, _ in categories.most_common(3)]
+    if len(categories) > len(names):
+        names.append("...")
     kinds = ("all " if len(names) == 1 else "") + ", ".join(names)
     return f"{cases}, {counted(categories.total(), 'swept code point')} ({kinds})"
 
@@ -108,39 +121,40 @@ def code_point_span(first: int, last: int) -> str:
     return "..".join(f"U+{end:04X}" for end in dict.fromkeys([first, last]))
 
 
-def code_point_range(span: dict[str, Any]) -> str:
+def code_point_range(span: CodePointRange) -> str:
     ends = code_point_span(span["first"], span["last"])
     age = f"Unicode {span['age']}" if span["age"] else "unassigned"
     return f"{ends} ({span['category']}, {age})"
 
 
-def example_model(example: dict[str, Any]) -> str:
+def example_model(example: Example) -> str:
     has_special_tokens: bool = example["add_special_tokens"] and example["aspect"] != "load"
     model = visible(f"{example['model']} ({example['format']})")
-    return model + ", with special tokens" * has_special_tokens
+    return f"{model}, with special tokens" if has_special_tokens else model
 
 
-def example_input(example: dict[str, Any]) -> str:
-    if example["aspect"] == "decoded":
-        return f"decode {_sequence(example['ids'], example['tokens'], 0)}"
+def example_input(example: Example) -> str:
+    operation = ENCODE if example["aspect"] == "refusal" else operation_giving(example["aspect"])
+    if operation.input_key == "ids":
+        return f"{operation.name} {_sequence(example['ids'], example['tokens'], 0)}"
     return " paired with ".join(
         quoted(text) for text in (example["text"], example["pair"]) if text is not None
     )
 
 
-def example_rows(example: dict[str, Any]) -> list[tuple[str, str]]:
+def example_rows(example: Example) -> list[tuple[str, str]]:
     """The input, the expected answer and the actual one, each with its label."""
     aspect, expected, actual = example["aspect"], example["expected"], example["actual"]
+    error = visible(example["trouble"] or "")
     if aspect == "load":
-        return [("model", example_model(example)), ("actual", visible(example["trouble"]))]
+        return [("model", example_model(example)), ("actual", error)]
     start = _first_shown(expected, actual)
 
-    def answer(value: Any, tokens: list[str | None] | None) -> str:
+    def answer(value: Any, tokens: Tokens | None) -> str:
         if isinstance(value, str):
-            return "..." * bool(start) + quoted(value[start:])
-        return ("" if aspect in ("ids", "refusal") else f"{aspect} ") + _sequence(
-            value, tokens, start
-        )
+            return f"...{quoted(value[start:])}" if start else quoted(value)
+        listed = _sequence(value, tokens, start)
+        return listed if aspect in ("ids", "refusal") else f"{aspect} {listed}"
 
     return [
         ("input", f"{example_input(example)}   on {example_model(example)}"),
@@ -152,28 +166,28 @@ def example_rows(example: dict[str, Any]) -> list[tuple[str, str]]:
         ),
         (
             "actual",
-            visible(example["trouble"])
-            if actual is None
-            else answer(actual, example.get("actual_tokens")),
+            error if actual is None else answer(actual, example.get("actual_tokens")),
         ),
     ]
 
 
-def finding_rows(finding: dict[str, Any]) -> list[tuple[str, str]]:
+def finding_rows(finding: RunFinding) -> list[tuple[str, str]]:
     """What a finding has to say beyond its example, each with its label."""
     rows = []
     if stage := finding["stage"]:
         detail = "the earlier stages agree"
         if stage["name"] != "model":
             sides = (
-                visible(json.dumps(stage[key], ensure_ascii=False))
-                for key in ("actual", "expected")
+                visible(json.dumps(side, ensure_ascii=False))
+                for side in (stage["actual"], stage["expected"])
             )
             detail = f"{quoted(stage['text'])} gives {', not '.join(sides)}"
         rows.append(("stage", f"{stage['name']}: {detail}"))
     if ranges := finding["code_points"]:
-        more = [f"and {len(ranges) - _RANGES_SHOWN:,} more"] * (len(ranges) > _RANGES_SHOWN)
-        rows.append(("where", ", ".join([*map(code_point_range, ranges[:_RANGES_SHOWN]), *more])))
+        where = ", ".join(map(code_point_range, ranges[:_RANGES_SHOWN]))
+        if len(ranges) > _RANGES_SHOWN:
+            where += f", and {len(ranges) - _RANGES_SHOWN:,} more"
+        rows.append(("where", where))
     fault = f"Matches the fault {finding['fault']}." if finding["fault"] else None
     sentences = filter(None, [finding["explanation"], finding["history"], fault])
     return [*rows, ("why", visible(" ".join(sentences))), ("rerun", visible(finding["rerun"]))]
@@ -195,8 +209,10 @@ def remarks(report: Report) -> list[str]:
         lines.append(
             f"The adapter declined {counted(len(declined), 'model')}, such as {model}: {why}"
         )
-    interrupted = ["The run was interrupted, so this report is partial."] * report["interrupted"]
-    return [visible(line) for line in (*lines, *report["notes"], *interrupted)]
+    lines += report["notes"]
+    if report["interrupted"]:
+        lines.append("The run was interrupted, so this report is partial.")
+    return list(map(visible, lines))
 
 
 def first_difference(expected: Any, actual: Any) -> int:
@@ -217,11 +233,14 @@ def spelled_token(token: str | None) -> str:
     return visible(token or "<?>").replace(" ", "\\u0020")
 
 
-def _sequence(values: list[Any], tokens: list[str | None] | None, start: int) -> str:
+def _sequence(values: list[Any], tokens: Tokens | None, start: int) -> str:
     stop = start + _LONGEST_ANSWER
     listed = visible(json.dumps(values[start:stop], ensure_ascii=False))
     if tokens:
         listed = f"{' '.join(map(spelled_token, tokens[start:stop]))}   {listed}"
-    if start or len(values) > stop:
-        return f"{'... ' * bool(start)}{listed}   (from {start:,} of {len(values):,})"
+    if start:
+        shown = f"{start + 1:,} to {min(stop, len(values)):,}"
+        return f"... {listed}   (tokens {shown} of {len(values):,})"
+    if len(values) > stop:
+        return f"{listed}   (the first {stop:,} of {len(values):,} tokens)"
     return listed

@@ -1,29 +1,30 @@
 """A group: one case's recorded answers on one model. docs/formats.md describes the files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from enum import Enum
 from typing import Any
 
-from tokcert.storage.canonical import restore_text
-
-Record = dict[str, Any]
-"""One input with its answers, as the oracle stores it."""
+from tokcert.protocol.operations import ENCODE, OPERATIONS, Message, Operation, operation_named
+from tokcert.suite.records import Record
 
 ROBUSTNESS_LENGTH = 100_000
-_REQUIRED_KEYS = {
-    "encode": ("text", "ids"),
-    "decode": ("ids", "decoded"),
-    "refuse": ("text",),
-    "sweep": (),
-}
+
+
+class Kind(Enum):
+    """A kind of check. An oracle stores the last two under `op`, in place of `encode`."""
+
+    ANSWERS = "answers"
+    REFUSAL = "refuse"
+    SWEEP = "sweep"
 
 
 @dataclass(frozen=True)
 class Group:
     case: str
     model: str
-    op: str
-    """`encode`, `decode`, `refuse` or `sweep`."""
+    op: str = ENCODE.name
+    kind: Kind = Kind.ANSWERS
     source: str = "upstream"
     add_special_tokens: bool = False
     skip_special_tokens: bool = False
@@ -35,30 +36,38 @@ class Group:
     """A sweep's features. Other groups have theirs in each input."""
     inputs: list[Record] = field(default_factory=list)
 
-    def request(self, records: Sequence[Record], want: Sequence[str]) -> dict[str, Any]:
+    @property
+    def operation(self) -> Operation:
+        return operation_named(self.op)
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.kind is Kind.SWEEP
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        return {flag: getattr(self, flag) for flag in self.operation.flags}
+
+    def request(self, records: Sequence[Record], want: Sequence[str]) -> Message:
         """The request for these inputs, which are all pairs or all single."""
-        if self.op == "decode":
-            ids = [record["ids"] for record in records]
-            return {"op": "decode", "ids": ids, "skip_special_tokens": self.skip_special_tokens}
-        texts = [restore_text(record["text"]) for record in records]
-        request = encode_request(texts) | {"add_special_tokens": self.add_special_tokens}
-        if "pair" in records[0]:
-            request["pairs"] = [record["pair"] for record in records]
-        if want:
-            request["want"] = list(want)
-        return request
+        pairs = [record.pair for record in records if record.pair is not None] or None
+        inputs = [record.input for record in records]
+        return self.operation.request(inputs, flags=self.flags, pairs=pairs, want=want)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Group":
         group = cls(**stored)
-        keys = {*_REQUIRED_KEYS[group.op], *(group.want if group.op == "encode" else ())}
-        if not all(keys <= record.keys() for record in group.inputs):
-            raise KeyError(keys)
-        return group
+        if group.op not in OPERATIONS:
+            group = replace(group, op=ENCODE.name, kind=Kind(group.op))
+        operation = group.operation
+        want = group.want if operation.optional_outputs else ()
+        outputs = [] if group.kind is Kind.REFUSAL else operation.outputs(want)
+        names = [output.name for output in outputs]
+        inputs = [Record.from_json(one, operation, names) for one in stored.get("inputs", ())]
+        return replace(group, inputs=inputs)
 
     def to_json(self) -> dict[str, Any]:
-        return {key.name: value for key in fields(self) if (value := getattr(self, key.name))}
-
-
-def encode_request(texts: list[str]) -> dict[str, Any]:
-    return {"op": "encode", "texts": texts, "add_special_tokens": False}
+        stored = {key.name: getattr(self, key.name) for key in fields(self) if key.name != "kind"}
+        stored["op"] = self.op if self.kind is Kind.ANSWERS else self.kind.value
+        stored["inputs"] = [record.to_json() for record in self.inputs]
+        return {key: value for key, value in stored.items() if value}

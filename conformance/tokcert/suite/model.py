@@ -4,8 +4,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tokcert.formats import format_named
+from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.paths import spelled
-from tokcert.storage.files import inside
+from tokcert.storage.files import inside, read_bytes
 
 
 @dataclass(frozen=True)
@@ -13,14 +15,14 @@ class Model:
     name: str
     format: str
     path: str
-    """Relative to the oracles' folder, as is `options["merges_path"]`."""
+    """Relative to the oracles' folder, as are the paths in `options`."""
     options: dict[str, Any] = field(default_factory=dict)
     profile: str = ""
     oracle: str = ""
     components: list[str] = field(default_factory=list)
     """The steps of its pipeline, by their tokenizer.json names."""
     defect_of: str | None = None
-    """The key of the sound model. This one must be refused."""
+    """The key of the same model without the defect. This one must be refused."""
     may_refuse: str | None = None
     """The permitted variant under which this one may be refused."""
 
@@ -34,12 +36,16 @@ class Model:
 
     @property
     def files(self) -> list[str]:
-        return [self.path, *filter(None, [self.options.get("merges_path")])]
+        return [self.path, *(self.options[key] for key in self._path_options)]
+
+    @property
+    def _path_options(self) -> list[str]:
+        return [key for key in format_named(self.format).path_options if key in self.options]
 
     def load_request(self, folder: Path, *, added_tokens: bool = True) -> dict[str, Any]:
         options = dict(self.options)
-        if "merges_path" in options:
-            options["merges_path"] = spelled(inside(folder, options["merges_path"]))
+        for key in self._path_options:
+            options[key] = spelled(inside(folder, options[key]))
         if "added_tokens" in options and not added_tokens:
             options["added_tokens"] = []
         path = spelled(inside(folder, self.path))
@@ -48,6 +54,11 @@ class Model:
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}
+
+
+def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
+    content = read_bytes(inside(folder, model.path))
+    return format_named(model.format).read_vocabulary(content, model.options)
 
 
 def is_stock_profile(profile: str) -> bool:

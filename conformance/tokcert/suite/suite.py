@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tokcert.console.errors import InputError
-from tokcert.formats.vocabulary import Vocabulary, read_vocabulary
+from tokcert.formats.vocabulary import Vocabulary
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of, dump, sha256
 from tokcert.storage.files import (
@@ -24,7 +24,7 @@ from tokcert.storage.files import (
 from tokcert.storage.schemas import refuse_newer, validate
 from tokcert.suite.characters import Characters
 from tokcert.suite.groups import Group
-from tokcert.suite.model import Model
+from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.sweeps import Runs
 
 MANIFEST, UNICODE, FAULTS = "manifest.json", "unicode.json", "faults.json"

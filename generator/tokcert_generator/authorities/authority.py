@@ -1,35 +1,71 @@
-"""The upstream versions that oracles come from."""
+"""The upstream libraries that answers come from. Each is declared here, and nowhere else."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import metadata
 
 from tokcert.console.errors import InputError
 
-LIBRARIES = ("sentencepiece", "tokenizers")
-_INSTALL = "Install the pinned libraries with: pip install 'tokcert[generate]'"
+_INSTALL = "In a clone of tokcert, install the pinned libraries with: pip install '.[generate]'"
 
 
-def authority(model_format: str) -> str:
-    """The library that defines a format."""
-    return "sentencepiece" if model_format == "sentencepiece" else "tokenizers"
+@dataclass(frozen=True)
+class Authority:
+    package: str
+    pin: str
+    adapter: str
+    """As `module:Class`. It is imported only when a model is loaded."""
+    formats: Sequence[str]
+    operations: Sequence[str]
+    other_packages: Sequence[str] = ()
+    """Needed beside it, in any version."""
 
-
-@cache
-def pinned_version(library: str) -> str:
-    """The pin has one home: the `generate` extra in pyproject.toml."""
-    requirements = "\n".join(metadata.requires("tokcert") or [])
-    return str(re.findall(rf"^{library}==([\w.]+)", requirements, re.MULTILINE)[0])
-
-
-def require_pinned_upstream() -> None:
-    for library in (*LIBRARIES, "protobuf"):
+    def require(self) -> None:
+        """Stops unless the pinned version is installed."""
         try:
-            installed = metadata.version(library)
-        except metadata.PackageNotFoundError:
-            raise InputError(f"This needs {library}, which is missing. {_INSTALL}") from None
-        if library in LIBRARIES and installed != pinned_version(library):
+            installed, *_ = map(metadata.version, (self.package, *self.other_packages))
+        except metadata.PackageNotFoundError as error:
+            raise InputError(f"This needs {error.name}, which is missing. {_INSTALL}") from None
+        if installed != self.pin:
             raise InputError(
-                f"{library} {installed} is installed, but answers come from {library} "
-                f"{pinned_version(library)}. {_INSTALL}"
+                f"{self.package} {installed} is installed, but answers come from {self.package} "
+                f"{self.pin}. {_INSTALL}"
             )
+
+
+def _pin(package: str) -> str:
+    """A pin has one home: the `generate` extra in pyproject.toml."""
+    requirements = "\n".join(metadata.requires("tokcert") or [])
+    return str(re.findall(rf"^{package}==([\w.]+)", requirements, re.MULTILINE)[0])
+
+
+SENTENCEPIECE = Authority(
+    package="sentencepiece",
+    pin=_pin("sentencepiece"),
+    adapter=f"{__package__}.sentencepiece_adapter:SentencePieceAdapter",
+    formats=("sentencepiece",),
+    operations=("encode", "decode", "normalize"),
+    other_packages=("protobuf",),
+)
+TOKENIZERS = Authority(
+    package="tokenizers",
+    pin=_pin("tokenizers"),
+    adapter=f"{__package__}.tokenizers_adapter:TokenizersAdapter",
+    formats=("vocab_txt", "vocab_merges", "tokenizer_json"),
+    operations=("encode", "decode", "normalize", "pre_tokenize"),
+)
+
+AUTHORITIES = {one.package: one for one in (SENTENCEPIECE, TOKENIZERS)}
+
+
+def authority_of(format_name: str) -> Authority:
+    for authority in AUTHORITIES.values():
+        if format_name in authority.formats:
+            return authority
+    raise InputError(f"No upstream library defines the format {format_name!r}.")
+
+
+def pins() -> dict[str, str]:
+    """Each authority's pinned version. None of them need be installed."""
+    return {package: authority.pin for package, authority in sorted(AUTHORITIES.items())}

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.protocol import host
-from tokcert.protocol.launching import registered_adapters
+from tokcert.protocol.launching import resolve
 from tokcert.suite.model import Model
-from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.authority import authority_of
 
 
 class Refusal(Exception):
@@ -16,9 +16,9 @@ class Refusal(Exception):
 
 class LoadedModel:
     def __init__(self, adapter: str, model: Model, folder: Path) -> None:
+        """`adapter` is an installed adapter's name, or `module:Class`."""
         self.model = model
-        self._adapter = host.create(registered_adapters()[adapter])
-        self.features: list[str] = self.ask("hello")["features"]
+        self._adapter = host.create(resolve(adapter))
         self.ask(**model.load_request(folder))
 
     def ask(self, op: str, **keys: Any) -> dict[str, Any]:
@@ -37,4 +37,6 @@ class LoadedModel:
 
 
 def load_upstream(model: Model, folder: Path) -> LoadedModel:
-    return LoadedModel(authority(model.format), model, folder)
+    authority = authority_of(model.format)
+    authority.require()
+    return LoadedModel(authority.adapter, model, folder)

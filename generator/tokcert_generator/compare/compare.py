@@ -1,7 +1,7 @@
 """`compare` as a whole: each source of documents, on each format that the adapter reads."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from random import Random
 
 from tokcert.console.errors import InputError
@@ -14,13 +14,17 @@ from tokcert.storage.schemas import FORMAT_VERSION
 from tokcert.suite.characters import Characters
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.authority import LIBRARIES, pinned_version
+from tokcert_generator.authorities.authority import pins
 from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.comparison import Comparison
 from tokcert_generator.compare.corpus import Corpus, Document
 from tokcert_generator.compare.fuzz import WORDS, fuzzed_texts
-from tokcert_generator.compare.referee import Referee
-from tokcert_generator.compare.report import Table, describe
+from tokcert_generator.compare.report import describe
+from tokcert_generator.compare.types import (
+    ComparisonReport,
+    DocumentSource,
+)
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recording.derive import gather
 
@@ -37,30 +41,32 @@ class Request:
 
 def compare(
     connect: Callable[[], Connection], own: OwnModel, request: Request, limits: Limits
-) -> Table:
+) -> ComparisonReport:
     implementation = _implementation(connect, limits)
-    report: Table = {
+    report: ComparisonReport = {
         "format_version": FORMAT_VERSION,
-        "implementation": asdict(implementation),
-        "upstream": {library: pinned_version(library) for library in LIBRARIES},
+        "implementation": implementation.to_json(),
+        "upstream": pins(),
         "level": request.level,
         "interrupted": False,
         "comparisons": [],
         "problems": [],
         "notes": list(own.notes),
+        "bad_lines": 0,
     }
     characters = Suite().characters
     for model in _models(own, request, implementation, report["notes"]):
-        referee = Referee(model, own.folder)
+        compared = ComparedModel(model, own.folder)
         try:
-            for source, documents in _sources(request, referee, characters):
+            for source, documents in _sources(request, compared, characters):
                 comparison = Comparison(
-                    connect, implementation, limits, referee, characters, request.jobs
+                    connect, implementation, limits, compared, characters, request.jobs
                 )
                 tally = comparison.run(documents)
-                report["comparisons"].append(describe(tally, referee, source, request.level))
+                report["comparisons"].append(describe(tally, compared, source, request.level))
                 if tally.is_interrupted:
-                    return report | {"interrupted": True}
+                    report["interrupted"] = True
+                    return report
         except AdapterError as error:
             is_declined = error.kind == "unsupported" and not request.format
             line = f"The adapter did not load {model.key} ({error})."
@@ -94,18 +100,20 @@ def _models(
 
 
 def _sources(
-    request: Request, referee: Referee, characters: Characters
-) -> Iterator[tuple[Table, Iterator[Document]]]:
+    request: Request, compared: ComparedModel, characters: Characters
+) -> Iterator[tuple[DocumentSource, Iterator[Document]]]:
     if request.corpus:
         yield {"corpus": request.corpus.path.name}, request.corpus.documents()
     if request.fuzz:
-        yield {"fuzz": request.fuzz, "seed": request.seed}, _fuzzed(request, referee, characters)
+        yield {"fuzz": request.fuzz, "seed": request.seed}, _fuzzed(request, compared, characters)
 
 
-def _fuzzed(request: Request, referee: Referee, characters: Characters) -> Iterator[Document]:
+def _fuzzed(
+    request: Request, compared: ComparedModel, characters: Characters
+) -> Iterator[Document]:
     random = Random(request.seed)
     material = gather(
-        load_upstream(referee.model, referee.folder), referee.vocabulary, WORDS, random
+        load_upstream(compared.model, compared.folder), compared.vocabulary, WORDS, random
     )
     texts = fuzzed_texts(material, characters.edges, random)
     with progress("Fuzzing", request.fuzz) as advance:

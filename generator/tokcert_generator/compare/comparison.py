@@ -14,12 +14,12 @@ from tokcert.protocol.process import Connection, Process
 from tokcert.protocol.replies import AdapterError, Implementation
 from tokcert.protocol.session import MAX_HANGS, MAX_RESTARTS, Limits, RunStopped, Session
 from tokcert.suite.characters import Characters
-from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.authority import authority_of
+from tokcert_generator.compare.causes import CauseFinder
+from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.corpus import Document
-from tokcert_generator.compare.examiner import Examiner
-from tokcert_generator.compare.naming import FaultNamer
-from tokcert_generator.compare.pairing import Observation, Pairing, Undeclared
-from tokcert_generator.compare.referee import Referee
+from tokcert_generator.compare.live_faults import LiveFaults
+from tokcert_generator.compare.side_by_side import Observation, SideBySide, Undeclared
 from tokcert_generator.compare.tally import Tally
 
 _BATCH_DOCUMENTS = 512
@@ -33,10 +33,10 @@ class Comparison:
     connect: Callable[[], Connection]
     implementation: Implementation
     limits: Limits
-    referee: Referee
+    compared: ComparedModel
     characters: Characters
     jobs: int
-    _pairings: list[Pairing] = field(default_factory=list)
+    _pairs: list[SideBySide] = field(default_factory=list)
 
     def run(self, documents: Iterable[Document]) -> Tally:
         """Raises AdapterError if the adapter does not load the model."""
@@ -50,19 +50,19 @@ class Comparison:
             tally.notes.append(str(stopped))
             tally.is_cut_short = True
         finally:
-            for pairing in self._pairings:
-                pairing.limits.halt.set()
-                pairing.close()
+            for pair in self._pairs:
+                pair.limits.halt.set()
+                pair.close()
             pool.shutdown(cancel_futures=True)
         return tally
 
     def _compare(
         self, documents: Iterable[Document], tally: Tally, pool: ThreadPoolExecutor
     ) -> None:
-        idle: queue.SimpleQueue[Pairing] = queue.SimpleQueue()
-        for pairing in pool.map(self._load, [self._pairing() for _ in range(self.jobs)]):
-            idle.put(pairing)
-        examiner = None
+        idle: queue.SimpleQueue[SideBySide] = queue.SimpleQueue()
+        for pair in pool.map(self._load, [self._pair() for _ in range(self.jobs)]):
+            idle.put(pair)
+        finder = None
         restarts = hangs = 0
         # Batches are cut and examined in the stream's order, whichever process answered them.
         for batch, observations in _in_order(
@@ -70,9 +70,9 @@ class Comparison:
         ):
             differing = _count(batch, observations, tally)
             if differing:
-                examiner = examiner or self._examiner(tally)
-            if examiner:
-                examiner.examine(differing, sum(len(text) for _, text in batch))
+                finder = finder or self._cause_finder(tally)
+            if finder:
+                finder.examine(differing, sum(len(text) for _, text in batch))
             kinds = [seen.error.kind for seen in observations if seen.error]
             restarts, hangs = restarts + kinds.count("crash"), hangs + kinds.count("timeout")
             if restarts > MAX_RESTARTS or hangs >= MAX_HANGS or tally.counts["not_run"]:
@@ -80,47 +80,49 @@ class Comparison:
                     "The comparison stopped early: the adapter crashed or hung too often."
                 )
 
-    def _examiner(self, tally: Tally) -> Examiner:
+    def _cause_finder(self, tally: Tally) -> CauseFinder:
         """With processes of its own, so that what it sees does not depend on `jobs`."""
         try:
-            pairing = self._load(self._pairing())
+            pair = self._load(self._pair())
         except AdapterError as error:
             tally.counts["differing_documents"] += 1
             raise RunStopped(f"The adapter did not start again ({error}).") from None
-        namer = FaultNamer(pairing, self.referee)
-        return Examiner(pairing, self.referee, self.characters, namer, tally)
+        faults = LiveFaults(pair, self.compared)
+        return CauseFinder(pair, self.compared, self.characters, faults, tally)
 
     @property
     def _has_added_tokens(self) -> bool:
         return "added_tokens" in self.implementation.features
 
-    def _pairing(self) -> Pairing:
+    def _pair(self) -> SideBySide:
         limits = Limits(self.limits.timeout, self.limits.load_timeout)
         patient = replace(limits, timeout=_UPSTREAM_SECONDS, load_timeout=_UPSTREAM_SECONDS)
-        upstream = partial(Process, python_command(authority(self.referee.model.format)))
+        authority = authority_of(self.compared.model.format)
+        authority.require()
+        upstream = partial(Process, python_command(authority.adapter))
         sessions = Session(self.connect, limits), Session(upstream, patient)
-        self._pairings.append(Pairing(*sessions, limits, self._undeclared()))
-        return self._pairings[-1]
+        self._pairs.append(SideBySide(*sessions, limits, self._undeclared()))
+        return self._pairs[-1]
 
-    def _load(self, pairing: Pairing) -> Pairing:
-        model = self.referee.model
-        request = model.load_request(self.referee.folder, added_tokens=self._has_added_tokens)
-        pairing.adapter.load(request)
+    def _load(self, pair: SideBySide) -> SideBySide:
+        model = self.compared.model
+        request = model.load_request(self.compared.folder, added_tokens=self._has_added_tokens)
+        pair.adapter.load(request)
         try:
-            pairing.upstream.load(request)
+            pair.upstream.load(request)
         except AdapterError as error:
             raise InputError(f"{model.key}: upstream cannot load it ({error}).") from None
-        return pairing
+        return pair
 
     def _undeclared(self) -> Undeclared:
-        added = [] if self._has_added_tokens else self.referee.vocabulary.added
+        added = [] if self._has_added_tokens else self.compared.vocabulary.added
         if not added:
             return Undeclared()
         spelling = re.compile(
             "|".join(re.escape(one["content"]) for one in added if one["content"])
         )
         # Where they are an option, upstream is loaded without them too.
-        in_file = added if self.referee.model.format == "tokenizer_json" else []
+        in_file = [] if "added_tokens" in self.compared.model.options else added
         return Undeclared(spelling, frozenset(one["id"] for one in in_file if one["normalized"]))
 
 
@@ -137,12 +139,12 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def _observe(idle: queue.SimpleQueue[Pairing], batch: list[Document]) -> list[Observation]:
-    pairing = idle.get()
+def _observe(idle: queue.SimpleQueue[SideBySide], batch: list[Document]) -> list[Observation]:
+    pair = idle.get()
     try:
-        return pairing.observe([text for _, text in batch])
+        return pair.observe([text for _, text in batch])
     finally:
-        idle.put(pairing)
+        idle.put(pair)
 
 
 def _in_order(

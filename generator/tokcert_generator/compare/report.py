@@ -2,105 +2,89 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from tokcert.console.exit_codes import BAD_INPUT, FAILED, INTERRUPTED, PASSED, TOO_LITTLE
-from tokcert.diagnosis.no_answer import EXPLANATIONS
+from tokcert.reports.examples import build_example
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of
-from tokcert_generator.compare.pairing import Observation
-from tokcert_generator.compare.referee import Referee
-from tokcert_generator.compare.tally import IDS, IN_COMPANY, UNEXAMINED, Cause, Tally
-from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.own_model.selection import SAME_IDS
-from tokcert_generator.spec.adrs import read_adrs, standing_rules
-
-Table = dict[str, Any]
-
-_COUNTS = (
-    *("documents", "tokens", "differing_documents", "differing_tokens"),
-    *("exact_only_documents", "exact_only_tokens", "skipped", "not_run"),
+from tokcert.suite.records import Record
+from tokcert_generator.compare.compared_model import ComparedModel
+from tokcert_generator.compare.tally import NOT_EXAMINED, CauseTally, Tally
+from tokcert_generator.compare.types import (
+    ComparisonFinding,
+    ComparisonReport,
+    ComparisonResult,
+    DocumentSource,
 )
-_EXPLANATIONS = {kind: f"{text}." for kind, text in EXPLANATIONS.items()} | {
-    IDS: "No catalogued fault gives these answers, so no rule is named.",
-    IN_COMPANY: "Asked alone, this text is not answered in the same wrong way. Look for state "
-    "that is kept between texts.",
-    UNEXAMINED: "These were not examined, since so much differs. Some may be exact only. Mend "
-    "the other causes, and compare again.",
-}
+from tokcert_generator.spec.adrs import Rule, read_adrs, standing_rules
+from tokcert_generator.spec.subjects import read_subjects
 
 
-def describe(tally: Tally, referee: Referee, source: Table, level: str) -> Table:
-    """What one source of documents showed on one model."""
-    model = referee.model
+def describe(
+    tally: Tally, compared: ComparedModel, source: DocumentSource, level: str
+) -> ComparisonResult:
     rules = standing_rules(read_adrs(bundled("spec") / "adr")) if tally.causes else {}
     causes = sorted(
         (cause for cause in tally.causes if cause.documents),
-        key=lambda one: (one.is_exact_only, one.kind == UNEXAMINED, -one.documents, one.first),
+        key=lambda one: (one.is_exact_only, one.kind == NOT_EXAMINED, -one.documents, one.first),
     )
-    counts = {name: tally.counts[name] for name in _COUNTS}
-    failed = counts["differing_documents"] + counts["exact_only_documents"] * (level == "exact")
+    counts = tally.counts
+    differs = counts["differing_documents"] or (level == "exact" and counts["exact_only_documents"])
     return {
-        "model": model.name,
-        "format": model.format,
+        "model": compared.model.name,
+        "format": compared.model.format,
         "source": source,
-        "failed": bool(failed or tally.is_cut_short),
-        **counts,
-        "causes": [
-            {
-                "kind": cause.kind,
-                "exact_only": cause.is_exact_only,
-                "rules": [cause.rule] if cause.rule else [],
-                "rule_text": rules[cause.rule].text if cause.rule in rules else None,
-                "fault": cause.fault,
-                "explanation": _explanation(cause),
-                "documents": cause.documents,
-                "tokens": cause.tokens,
-                "first": cause.first,
-                "examples": [_example(seen, referee) for seen in cause.examples],
-                "case": _case(cause, model.key) if cause.examples else None,
-            }
-            for cause in causes
-        ],
-        "notes": [*_notes(tally, referee), *tally.notes],
+        "failed": bool(differs or tally.is_cut_short),
+        "documents": counts["documents"],
+        "tokens": counts["tokens"],
+        "differing_documents": counts["differing_documents"],
+        "differing_tokens": counts["differing_tokens"],
+        "exact_only_documents": counts["exact_only_documents"],
+        "exact_only_tokens": counts["exact_only_tokens"],
+        "skipped": counts["skipped"],
+        "not_run": counts["not_run"],
+        "causes": [_finding(one, rules.get(one.cause.rule or ""), compared) for one in causes],
+        "notes": [*_notes(tally, compared), *tally.notes],
     }
 
 
-def _explanation(cause: Cause) -> str:
-    if cause.fault:
-        return f"{all_faults()[cause.fault].symptom} Matches the fault {cause.fault}."
-    return "The core level accepts this." if cause.is_exact_only else _EXPLANATIONS[cause.kind]
-
-
-def _example(seen: Observation, referee: Referee) -> Table:
-    """With the keys of an example in a certificate."""
-    spell = referee.vocabulary.spell
-    actual = None if seen.error else seen.actual
+def _finding(tally: CauseTally, rule: Rule | None, compared: ComparedModel) -> ComparisonFinding:
+    examples = [
+        build_example(
+            compared.model,
+            lambda: compared.vocabulary,
+            Record(seen.text),
+            aspect="ids",
+            expected=seen.expected,
+            actual=None if seen.error else seen.actual,
+            error=seen.error,
+        )
+        for seen in tally.cause.failures
+    ]
     return {
-        "model": referee.model.name,
-        "format": referee.model.format,
-        "aspect": "ids",
-        "text": seen.text,
-        "pair": None,
-        "add_special_tokens": False,
-        "expected": seen.expected,
-        "actual": actual,
-        "trouble": str(seen.error) if seen.error else None,
-        "expected_tokens": spell(seen.expected or []),
-        "actual_tokens": None if actual is None else spell(actual),
+        "kind": tally.kind,
+        "exact_only": tally.is_exact_only,
+        **tally.cause.finding(rule.text if rule else None),
+        "documents": tally.documents,
+        "tokens": tally.tokens,
+        "first": tally.first,
+        "examples": examples,
+        "case": _case(tally, compared.model.key) if examples else None,
     }
 
 
-def _case(cause: Cause, model_key: str) -> str:
+def _case(tally: CauseTally, model_key: str) -> str:
     """Its id comes from its content, so cases from several runs can share a file."""
-    texts = [seen.text for seen in cause.examples]
-    table: Table = {
+    cause = tally.cause
+    texts = [seen.text for seen in cause.failures]
+    table: dict[str, str | list[str]] = {
         "id": f"{cause.fault or 'mismatch'}-{digest_of([model_key, texts])[:8]}",
-        "rules": [cause.rule or SAME_IDS],
+        "rules": [cause.rule or read_subjects().general_rule],
         "models": [model_key],
         "texts": texts,
-        **({"level": "exact"} if cause.is_exact_only else {}),
     }
+    if tally.is_exact_only:
+        table["level"] = "exact"
     lines = (f"{key} = {_toml(value)}\n" for key, value in table.items())
     return "[[case]]\n" + "".join(lines)
 
@@ -117,20 +101,20 @@ def _escape(point: int) -> str:
     return f"\\u{point:04X}" if point <= 0xFFFF else f"\\U{point:08X}"
 
 
-def _notes(tally: Tally, referee: Referee) -> Iterator[str]:
+def _notes(tally: Tally, compared: ComparedModel) -> Iterator[str]:
     if skipped := tally.counts["skipped"]:
         yield (
             f"{skipped:,} were skipped: upstream has no answer, or they spell an added token and "
             "the adapter does not declare added_tokens."
         )
-    if referee.refusal:
+    if compared.refusal:
         yield (
-            f"The reference does not reproduce this model ({referee.refusal}), so core accepts "
+            f"The reference does not reproduce this model ({compared.refusal}), so core accepts "
             "ties, but no other Unicode tables and no mended upstream bug."
         )
 
 
-def exit_code(report: Table) -> int:
+def exit_code(report: ComparisonReport) -> int:
     if report["interrupted"]:
         return INTERRUPTED
     if report["problems"] or any(one["failed"] for one in report["comparisons"]):

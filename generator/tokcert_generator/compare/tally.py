@@ -3,37 +3,51 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tokcert_generator.compare.pairing import Observation
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.no_answer import EXPLANATIONS
+from tokcert_generator.compare.side_by_side import Observation
 
-IDS, IN_COMPANY, UNEXAMINED = "ids", "in company", "not examined"
+# The values are those that reports store.
+IDS, DEPENDS_ON_STATE, NOT_EXAMINED = "ids", "in company", "not examined"
 _EXAMPLES = 5
+_EXPLANATIONS = {kind: f"{text}." for kind, text in EXPLANATIONS.items()} | {
+    IDS: "No catalogued fault gives these answers, so no rule is named.",
+    DEPENDS_ON_STATE: "Asked alone, this text is not answered in the same wrong way. Look for "
+    "state that is kept between texts.",
+    NOT_EXAMINED: "These were not examined, since so much differs. Some may be exact only. Fix "
+    "the other causes, and compare again.",
+}
 
 
 @dataclass(eq=False)
-class Cause:
-    kind: str
-    """`IDS`, `IN_COMPANY`, `UNEXAMINED`, or the kind of an AdapterError."""
+class CauseTally:
+    """A cause, and how much of the corpus has it."""
+
+    cause: Cause[Observation]
+    kind: str = IDS
+    """Or `DEPENDS_ON_STATE`, `NOT_EXAMINED`, or the kind of an AdapterError."""
+    is_exact_only: bool = False
     first: int = 0
     """The first document that has it."""
-    rule: str | None = None
-    is_exact_only: bool = False
-    fault: str | None = None
     documents: int = 0
     tokens: int = 0
-    examples: list[Observation] = field(default_factory=list)
-    """Shrunk."""
-    witnesses: set[str] = field(default_factory=set)
+    triggers: set[str] = field(default_factory=set)
     """What documents shrank to. Taking these out of another shows whether it has this cause."""
 
+    @classmethod
+    def without_rule(cls, kind: str) -> "CauseTally":
+        return cls(Cause(None, _EXPLANATIONS[kind], []), kind)
+
     def add_example(self, seen: Observation) -> None:
-        if len(self.examples) < _EXAMPLES and all(seen.text != one.text for one in self.examples):
-            self.examples.append(seen)
+        examples = self.cause.failures
+        if len(examples) < _EXAMPLES and all(seen.text != one.text for one in examples):
+            examples.append(seen)
 
 
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
-    causes: list[Cause] = field(default_factory=list)
+    causes: list[CauseTally] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_interrupted: bool = False
     is_cut_short: bool = False

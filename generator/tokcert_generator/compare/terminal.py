@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 
 from tokcert.reports.wording import counted, example_rows, title, visible
-from tokcert_generator.compare.report import Table
+from tokcert_generator.compare.types import (
+    ComparisonFinding,
+    ComparisonReport,
+    ComparisonResult,
+    DocumentSource,
+)
 
 _CAUSES_SHOWN = 10
 
 
-def report_lines(report: Table) -> Iterator[str]:
+def report_lines(report: ComparisonReport) -> Iterator[str]:
     yield f"{title(report)} beside upstream, level {report['level']}"
     cases = []
     for comparison in report["comparisons"]:
@@ -37,16 +42,16 @@ def report_lines(report: Table) -> Iterator[str]:
         yield from dict.fromkeys(cases)
 
 
-def _summary(comparison: Table) -> Iterator[str]:
+def _summary(comparison: ComparisonResult) -> Iterator[str]:
     source = comparison["source"]
     origin = source.get("corpus") or f"fuzzing with seed {source['seed']}"
     yield visible(f"{comparison['model']} ({comparison['format']}), {origin}")
-    for label, outcome in (("differ", "differing"), ("exact only", "exact_only")):
-        shares = (
-            _share(comparison[f"{outcome}_{unit}s"], comparison[f"{unit}s"], unit)
-            for unit in ("document", "token")
-        )
-        yield f"  {label:<12}{', '.join(shares)}"
+    for label, documents, tokens in (
+        ("differ", comparison["differing_documents"], comparison["differing_tokens"]),
+        ("exact only", comparison["exact_only_documents"], comparison["exact_only_tokens"]),
+    ):
+        of_documents = _share(documents, comparison["documents"], "document")
+        yield f"  {label:<12}{of_documents}, {_share(tokens, comparison['tokens'], 'token')}"
 
 
 def _share(part: int, whole: int, noun: str) -> str:
@@ -55,7 +60,7 @@ def _share(part: int, whole: int, noun: str) -> str:
     )
 
 
-def _cause(cause: Table, verdict: str, source: Table) -> Iterator[str]:
+def _cause(cause: ComparisonFinding, verdict: str, source: DocumentSource) -> Iterator[str]:
     extent = f"{counted(cause['documents'], 'document')}, {counted(cause['tokens'], 'token')}"
     first = f"first at {'line' if 'corpus' in source else 'input'} {cause['first']:,}"
     yield f"{verdict}  " + "   ".join([*cause["rules"], extent, first])

@@ -9,7 +9,7 @@ from pathlib import Path
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
-from tokcert.protocol.replies import Message
+from tokcert.protocol.operations import Message
 from tokcert.protocol.session import Limits, Session
 from tokcert.suite.groups import Group
 from tokcert.suite.suite import Suite, SweepAnswers
@@ -94,5 +94,5 @@ def _kind(batch: Batch) -> tuple[str, ...]:
 def _is_slow(batch: Batch) -> bool:
     if batch.needs or batch.aspect != "ids":
         return False
-    texts = (record["text"] for record in batch.group.inputs)
-    return batch.group.op == "sweep" or any(len(text) > _LONG_TEXT for text in texts)
+    texts = (record.text for record in batch.group.inputs)
+    return batch.group.is_sweep or any(len(text) > _LONG_TEXT for text in texts)

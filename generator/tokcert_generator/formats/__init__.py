@@ -1,1 +1,23 @@
-"""Models: their declarations in the spec, and the files built from them."""
+"""Recognising, building and describing model files: a handler for each format."""
+
+from tokcert.console.errors import InputError
+from tokcert_generator.formats.handler import FormatHandler
+from tokcert_generator.formats.sentencepiece import SentencePieceHandler
+from tokcert_generator.formats.tokenizer_json import TokenizerJsonHandler
+from tokcert_generator.formats.vocab_merges import VocabMergesHandler
+from tokcert_generator.formats.vocab_txt import VocabTxtHandler
+
+HANDLERS: list[FormatHandler] = [
+    VocabMergesHandler(),
+    VocabTxtHandler(),
+    TokenizerJsonHandler(),
+    SentencePieceHandler(),
+]
+"""A file goes to the first that recognises it, so the most particular come first."""
+
+
+def handler_of(format_name: str) -> FormatHandler:
+    for handler in HANDLERS:
+        if handler.format.name == format_name:
+            return handler
+    raise InputError(f"The generator has no handler for the format {format_name!r}.")

@@ -13,7 +13,7 @@ from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of, sha256
 from tokcert.storage.files import inside, read_any_bytes
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.authority import LIBRARIES, pinned_version
+from tokcert_generator.authorities.authority import pins
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.own_model.selection import plan_own_model
 from tokcert_generator.recording.generate import generate
@@ -59,7 +59,7 @@ def _digest(own: OwnModel, edges_only: bool) -> str:
             "notes": own.notes,
             "edges_only": edges_only,
             "suite": [metadata.version("tokcert"), *(sha256(path.read_bytes()) for path in spec)],
-            "upstream": list(map(pinned_version, LIBRARIES)),
+            "upstream": pins(),
         }
     )
 

@@ -8,24 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.console.errors import InputError
-from tokcert.formats.vocabulary import read_vocabulary
+from tokcert.formats import format_named
 from tokcert.storage.bundled import bundled
-from tokcert.storage.files import read_json, write_atomically
+from tokcert.storage.files import write_atomically
 from tokcert.suite.model import Model, family_of
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
-from tokcert_generator.formats.build import FILE_NAMES, build_model
-from tokcert_generator.own_model.copies import copy_of
-from tokcert_generator.own_model.settings import Settings
+from tokcert_generator.formats import handler_of
+from tokcert_generator.formats.build import build_model
+from tokcert_generator.formats.settings import Settings
 from tokcert_generator.own_model.source import Source, find_source
 from tokcert_generator.spec.declarations import Declaration, read_declarations
-
-_ALGORITHMS = ("WordPiece", "BPE", "Unigram", "WordLevel", "Word", "Char")
-_PROFILES = {
-    "vocab_txt": "bert",
-    "vocab_merges": "gpt2",
-    "sentencepiece": "sentencepiece-{}",
-    "tokenizer_json": "json-{}",
-}
 
 
 @dataclass
@@ -40,8 +32,7 @@ class OwnModel:
     def add(self, declaration: Declaration) -> Model:
         """Under the profile of the stock models that are most like it."""
         model, files = build_model(declaration, [self.folder / "models"])
-        algorithm = next((name for name in _ALGORITHMS if name in model.components), "")
-        profile = family_of(model.profile) or _PROFILES[model.format].format(algorithm.lower())
+        profile = family_of(model.profile) or handler_of(model.format).profile_of(model)
         table = declaration.table | {"profile": profile}
         self.declarations[model.key] = replace(declaration, table=table)
         oracle = profile.replace("-", "_") + ".json"
@@ -62,14 +53,16 @@ def open_model(given: str, lowercase: bool | None) -> Iterator[OwnModel]:
         yield own
         return
     source = find_source(given)
-    if lowercase is not None and "vocab_txt" not in source.files:
+    has_option = any("lowercase" in format_named(name).options for name in source.files)
+    if lowercase is not None and not has_option:
         raise InputError(f"{given}: has no vocab.txt, so its file decides. Drop --lowercase.")
     with tempfile.TemporaryDirectory(prefix="tokcert-") as scratch:
         whose = f"This is about your own model {source.name} ({source.origin}), not the stock ones."
         own = OwnModel(Path(scratch), notes=[whose])
-        for model_format in source.files:
-            model = own.add(_declare(source, model_format, lowercase, own))
-            _try_upstream(model, own.folder, source.files[model_format])
+        settings = Settings(source.folder, own.notes, lowercase)
+        for format_name, originals in source.files.items():
+            model = own.add(_declare(source, format_name, settings, own.folder))
+            _try_upstream(model, own.folder, originals)
         own.notes += _differences_between_formats(list(own.models.values()))
         yield own
 
@@ -85,36 +78,16 @@ def _is_plain_stock(declaration: Declaration) -> bool:
     return "path" in declaration.table and not declaration.table.get("edits")
 
 
-def _declare(
-    source: Source, model_format: str, lowercase: bool | None, own: OwnModel
-) -> Declaration:
-    originals = source.files[model_format]
-    paths = [f"{source.name}/{name}" for name in FILE_NAMES[model_format]]
-    for original, path in zip(originals, paths, strict=True):
-        write_atomically(own.folder / "models" / path, copy_of(original, model_format, own.notes))
-    table: dict[str, Any] = {"name": source.name, "format": model_format}
-    table |= zip(("path", "merges_path"), paths, strict=False)
-    settings = Settings(source.folder, own.notes)
-    if model_format == "vocab_txt":
-        options = settings.word_piece_options(originals[0], lowercase)
-        bare = Model(source.name, model_format, paths[0])
-        tokens = read_vocabulary(bare, own.folder / "models").tokens
-        added = settings.added_tokens({text: at for at, text in tokens.items()}, is_bert=True)
-        table["options"] = options | {"added_tokens": added}
-    elif model_format == "vocab_merges":
-        added = settings.added_tokens(_read_ids(originals[0]), is_bert=False)
-        table["options"] = settings.byte_level_options() | {"added_tokens": added}
+def _declare(source: Source, format_name: str, settings: Settings, folder: Path) -> Declaration:
+    handler, originals = handler_of(format_name), source.files[format_name]
+    paths = [f"{source.name}/{name}" for name in handler.format.file_names]
+    copies = handler.copies(originals, settings.notes)
+    for path, content in zip(paths, copies, strict=True):
+        write_atomically(folder / "models" / path, content)
+    table: dict[str, Any] = {"name": source.name, "format": format_name}
+    table |= zip(("path", *handler.format.path_options), paths, strict=True)
+    table["options"] = handler.user_options(originals, copies, settings)
     return Declaration(table, originals[0])
-
-
-def _read_ids(path: Path) -> dict[str, int]:
-    ids = read_json(path)
-    if not isinstance(ids, dict):
-        raise InputError(f"{path}: is not a JSON object of tokens. Check the file.")
-    for token, value in ids.items():
-        if type(value) is not int:
-            raise InputError(f"{path}: the id of {token!a} is not a whole number. Correct it.")
-    return ids
 
 
 def _try_upstream(model: Model, folder: Path, originals: list[Path]) -> None:

@@ -7,35 +7,16 @@ from pathlib import Path
 
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import has_lone_surrogate
-from tokcert_generator.formats.build import build_model
+from tokcert.storage.files import read_bytes
+from tokcert.suite.suite import Suite
+from tokcert_generator.formats import handler_of
+from tokcert_generator.formats.handler import Step
 from tokcert_generator.own_model.model import OwnModel
-from tokcert_generator.own_model.pipeline import Step, steps_of
 from tokcert_generator.recording.plan import Plan
-from tokcert_generator.spec.adrs import number_of, read_adrs
+from tokcert_generator.spec.adrs import read_adrs
 from tokcert_generator.spec.cases import Case, read_cases
-from tokcert_generator.spec.declarations import REFUSED, Declaration, models_of, read_declarations
-
-SAME_IDS = "0237.same-ids"
-
-# The sections of a pipeline that the rules of an ADR, or single rules, are about.
-_SECTIONS = {
-    (): ("0215", "0237", "0236.spans", "0236.tokens"),
-    ("normalizer",): ("0014", "0204", "0220", "0222"),
-    ("pre_tokenizer",): ("0211", "0223", "0224", "0225"),
-    ("normalizer", "pre_tokenizer"): ("0144", "0146", "0201", "0210.cjk-range"),
-    ("model",): (
-        *("0013", "0200", "0202", "0205", "0206", "0207", "0209", "0210", "0213", "0221"),
-        *("0226", "0227", "0228", "0230", "0231"),
-    ),
-    ("pre_tokenizer", "model"): ("0212",),
-    ("added_tokens",): ("0232",),
-    ("post_processor",): ("0233", "0236.inserted", "0236.pair", "0236.trim"),
-    ("limits",): ("0234",),
-    ("decoder",): ("0203", "0208", "0214", "0235"),
-}
-_ABOUT = {name: sections for sections, names in _SECTIONS.items() for name in names}
-_ANY_OTHER = ("normalizer", "pre_tokenizer", "model")
-_PLAIN_SWEEP = Case("own_model/sweep", Path(), [SAME_IDS], sweep=["a{}b"], broad=True)
+from tokcert_generator.spec.declarations import Declaration, models_of, read_declarations
+from tokcert_generator.spec.subjects import read_subjects
 
 
 class Fit(IntEnum):
@@ -46,15 +27,14 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True)
-class _Host:
+class _BundledModel:
     """A bundled model, on which cases were written to run."""
 
     steps: set[Step]
     has_real_vocabulary: bool
 
     def fit(self, case: Case, own: set[Step]) -> Fit:
-        rule = case.rules[0]
-        sections = _ABOUT.get(rule, _ABOUT.get(number_of(rule), _ANY_OTHER))
+        sections = read_subjects().sections_of(case.rules[0])
         # A tiny vocabulary is built to show its rule, and no other does.
         fit = Fit.TEXTS if "model" in sections and not self.has_real_vocabulary else Fit.RULE
         for section in sections:
@@ -72,25 +52,30 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
     cases = [(case, models_of(case, declarations)) for case in read_cases(spec)]
     plan = Plan(read_adrs(spec / "adr"), own.models, own.files, {}, notes=list(own.notes))
     plan.edges_only, plan.is_lenient = edges_only, True
+    general_rule = read_subjects().general_rule
+    plain_sweep = Case("own_model/sweep", Path(), [general_rule], sweep=["a{}b"], broad=True)
     for key, model in own.models.items():
-        hosts = dict(_hosts(declarations, model.format))
-        steps = steps_of(model, own.files[model.path])
+        others = dict(_bundled_models(declarations, model.format))
+        steps = handler_of(model.format).steps(model, own.files[model.path])
         fits = [
-            (max((hosts[one].fit(case, steps) for one in keys if one in hosts), default=0), case)
+            (max((others[one].fit(case, steps) for one in keys if one in others), default=0), case)
             for case, keys in cases
         ]
-        plan.cases[key] = list(_adapted([*fits, (Fit.TEXTS, _PLAIN_SWEEP)]))
+        plan.cases[key] = list(_adapted([*fits, (Fit.TEXTS, plain_sweep)]))
     return plan
 
 
-def _hosts(declarations: dict[str, Declaration], model_format: str) -> Iterator[tuple[str, _Host]]:
-    for key, declaration in declarations.items():
-        table = declaration.table
-        is_odd = "defect_of" in table or "edits" in table
-        may_refuse = REFUSED in table.get("variants", {}).values()
-        if table["format"] == model_format and "profile" in table and not (is_odd or may_refuse):
-            model, files = build_model(declaration, [bundled("oracles") / "models"])
-            yield key, _Host(steps_of(model, files[model.path]), "path" in table)
+def _bundled_models(
+    declarations: dict[str, Declaration], format_name: str
+) -> Iterator[tuple[str, _BundledModel]]:
+    """As the oracles have them, since building one can take another format's library."""
+    suite = Suite()
+    for key, model in suite.models.items():
+        table = declarations[key].table
+        is_odd = model.defect_of or model.may_refuse or "edits" in table
+        if model.format == format_name and model.profile and not is_odd:
+            content = read_bytes(suite.model_folder(model) / model.path)
+            yield key, _BundledModel(handler_of(format_name).steps(model, content), "path" in table)
 
 
 def _adapted(fits: list[tuple[int, Case]]) -> Iterator[Case]:
@@ -108,6 +93,8 @@ def _adapted(fits: list[tuple[int, Case]]) -> Iterator[Case]:
         case = replace(case, inputs=inputs, sweep=contexts, claim={})
         if fit == Fit.TEXTS:
             # Under an id of its own, since another format of the model may keep the rule.
-            case = replace(case, id=f"{case.id}.texts", rules=[SAME_IDS], broad=True)
+            case = replace(
+                case, id=f"{case.id}.texts", rules=[read_subjects().general_rule], broad=True
+            )
         if inputs or contexts or case.derive:
             yield case

@@ -5,11 +5,13 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+from tokcert.protocol.operations import ENCODE
 from tokcert.suite import sweeps
-from tokcert.suite.groups import Group, Record
+from tokcert.suite.groups import Group, Kind
 from tokcert.suite.model import Model
+from tokcert.suite.records import Alternative
+from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.loaded import LoadedModel
-from tokcert_generator.recording.answers import answers_of
 from tokcert_generator.swapping.readings import RIVALS, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
@@ -24,9 +26,9 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
         (group, record)
         for group in groups
         for record in group.inputs
-        if group.op == "encode" and group.source == "upstream"
+        if group.kind is Kind.ANSWERS and group.operation is ENCODE and group.source == "upstream"
     ]
-    spellings = [set(record["text"] + record.get("pair", "")) for _, record in inputs]
+    spellings = [set(record.text + (record.pair or "")) for _, record in inputs]
     alphabet = set[str]().union(*spellings)
     reloader = Reloader(model, folder)
     plain = reloader.load({})
@@ -35,16 +37,12 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
         concerned = list(compress(inputs, map(affected.intersection, spellings)))
         with swapped(reading.swaps):
             reference = reloader.load(reading.swaps) if concerned else plain
-            answers = [answers_of(reference, group, [record])[0] for group, record in concerned]
+            answers = [answer_to(record, group, reference) for group, record in concerned]
         for (group, record), answer in zip(concerned, answers, strict=True):
-            is_new = not any(_gives(one, answer) for one in (record, *record.get("core", ())))
+            is_new = answer not in (record.answer, *(known.answer for known in record.core))
             # Where the reference itself parts from upstream, its word counts for nothing.
-            if is_new and _gives(record, answers_of(plain, group, [record])[0]):
-                record.setdefault("core", []).append({"name": reading.rule, **answer})
-
-
-def _gives(record: Record, answer: Record) -> bool:
-    return answer.items() <= record.items()
+            if is_new and answer_to(record, group, plain) == record.answer:
+                record.core = [*record.core, Alternative(reading.rule, answer)]
 
 
 def core_layers(

@@ -10,8 +10,9 @@ from tokcert.judging.plan import profile_of
 from tokcert.storage.canonical import digest_of, stamp
 from tokcert.suite.groups import Group
 from tokcert.suite.model import family_of
+from tokcert.suite.records import Record
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE
-from tokcert_generator.authorities.authority import LIBRARIES, authority, pinned_version
+from tokcert_generator.authorities.authority import authority_of, pins
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.spec.cases import Case
 
@@ -26,9 +27,9 @@ def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -
     documents = {}
     for name, members in by_file.items():
         models = [plan.models[key] for key in dict.fromkeys(group.model for group in members)]
-        libraries = sorted({authority(model.format) for model in models})
+        libraries = {authority_of(model.format).package for model in models}
         documents[name] = stamp("oracle") | {
-            "upstream": {library: pinned_version(library) for library in libraries},
+            "upstream": {library: pin for library, pin in pins().items() if library in libraries},
             "cases_sha256": digest_of([cases[case] for case in sorted({g.case for g in members})]),
             "models_sha256": {path: digests[path] for model in models for path in model.files},
             "groups": [group.to_json() for group in members],
@@ -41,7 +42,7 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
     profiles: dict[str, None] = {}
     for group in groups:
         models_by_case[group.case][group.model] = None
-        for record in group.inputs or [{}]:
+        for record in group.inputs or [Record()]:
             profiles[profile_of(plan.models[group.model], record)] = None
     families = list(dict.fromkeys(map(family_of, profiles)))
     cases = [case for case in _cases(plan) if case.id in models_by_case]
@@ -49,7 +50,7 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
     used = twins | {group.model for group in groups}
     return stamp("manifest") | {
         "version": metadata.version("tokcert"),
-        "upstream": {library: pinned_version(library) for library in LIBRARIES},
+        "upstream": pins(),
         "partial": plan.is_partial,
         "notes": plan.notes,
         "profiles": sorted(profiles, key=lambda name: (families.index(family_of(name)), name)),

@@ -77,7 +77,7 @@ def _record_cases(plan: Plan, folder: Path) -> list[Group]:
 def _is_answered(plan: Plan, group: Group, folder: Path, edges: list[int]) -> bool:
     """A model with no unknown token cannot be swept."""
     job = SweepJob(group, plan.models[group.model], folder, None, edges)
-    if refusal := group.op == "sweep" and refusal_of(job):
+    if refusal := group.is_sweep and refusal_of(job):
         note = f"Upstream refuses some characters on {group.model} ({refusal}), so it is not swept."
         plan.notes += [note] * (note not in plan.notes)
     return not refusal
@@ -92,9 +92,9 @@ def _record_sweeps(
     only: list[int] | None,
 ) -> list[Group]:
     jobs = []
-    for group in (group for group in groups if group.op == "sweep"):
+    for group in (group for group in groups if group.is_sweep):
         model = plan.models[group.model]
         earlier = earlier_file(group, model, digests, old) if old else None
         jobs.append(SweepJob(group, model, folder, earlier, only))
     recorded = iter(run_jobs("Recording sweeps", record_sweep, jobs))
-    return [next(recorded) if group.op == "sweep" else group for group in groups]
+    return [next(recorded) if group.is_sweep else group for group in groups]

@@ -1,26 +1,30 @@
 """Recording upstream's answers to the cases that run on one model."""
 
-import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from tokcert.formats.vocabulary import Vocabulary, read_vocabulary
-from tokcert.storage.canonical import has_lone_surrogate, store_text
-from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Record
-from tokcert.suite.model import Model
+from tokcert.formats import format_named
+from tokcert.formats.vocabulary import Vocabulary
+from tokcert.protocol.operations import ENCODE, Answer, stages
+from tokcert.storage.canonical import has_lone_surrogate
+from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
+from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.records import Alternative, Record
 from tokcert.suite.sweeps import fill
+from tokcert_generator.authorities.answers import answer_to
+from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
-from tokcert_generator.recording.answers import answers_of
+from tokcert_generator.formats import handler_of
 from tokcert_generator.recording.core_answers import add_core_answers
 from tokcert_generator.recording.derive import derive
 from tokcert_generator.spec.cases import Case, Input
 from tokcert_generator.spec.claims import contradictions
 
 _LONGEST_STAGED_TEXT = 60
-_JSON_ONLY = ("type_ids", "attention_mask")
 
 
 @dataclass
@@ -48,9 +52,8 @@ class Recorder:
         for case in self.cases:
             try:
                 group = self._refusal(case) if self._is_refusal(case) else self._group(case)
-                groups += [group] * bool(group.inputs) + [
-                    self._sweep(case, one) for one in case.sweep
-                ]
+                sweeps = [self._sweep(case, context) for context in case.sweep]
+                groups += [group, *sweeps] if group.inputs else sweeps
             except Refusal as refusal:
                 self._refused(case, refusal)
         if self._left_out:
@@ -92,7 +95,7 @@ class Recorder:
             for text in fill(context, map(ord, entry["content"]))
         )
         needs = ["added_tokens"] if spells_one else []
-        return Group(case.id, self.model.key, "sweep", context=context, needs=needs)
+        return Group(case.id, self.model.key, kind=Kind.SWEEP, context=context, needs=needs)
 
     @cached_property
     def _upstream(self) -> LoadedModel:
@@ -104,23 +107,20 @@ class Recorder:
 
     @cached_property
     def _without_added_tokens(self) -> LoadedModel:
-        if self.model.format != "tokenizer_json":
-            options = {**self.model.options, "added_tokens": []}
-            return load_upstream(replace(self.model, options=options), self.folder)
-        document = json.loads((self.folder / self.model.path).read_bytes())
+        handler = handler_of(self.model.format)
         with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "bare.json").write_text(json.dumps(document | {"added_tokens": []}))
-            return load_upstream(replace(self.model, path="bare.json"), Path(scratch))
+            bare = handler.without_added_tokens(self.model, self.folder, Path(scratch))
+            return load_upstream(*bare)
 
     def _refusal(self, case: Case) -> Group:
         texts = [one.text for one in case.inputs] or ["a"]
-        group = Group(case.id, self.model.key, "refuse", inputs=[{"text": text} for text in texts])
+        group = Group(case.id, self.model.key, kind=Kind.REFUSAL, inputs=list(map(Record, texts)))
         try:
             self._upstream.ids(texts)
         except Refusal:
             if not self.model.defect_of:
                 self._complain(case, "is refused, but the model has no `defect_of`")
-            self._add_variants(group, [{}] * len(texts))
+            self._add_variants(group)
         else:
             self._complain(case, "must be refused, but upstream takes it")
         return group
@@ -139,7 +139,7 @@ class Recorder:
         inputs = list(case.inputs)
         if case.derive:
             inputs += map(Input, derive(case.derive, upstream, self._vocabulary))
-        if problem := self._misfit(case):
+        if problem := self._missing_feature(case, group):
             if not self.is_lenient:
                 self._complain(case, problem)
             return group
@@ -150,12 +150,12 @@ class Recorder:
             for problem in contradictions(one, record, group, upstream, self._vocabulary):
                 self._complain(case, problem)
             if not case.broad:
-                record |= self._stages(record, group)
+                record.stages = self._stages(record, group)
             group.inputs.append(record)
-        self._add_variants(group, group.inputs)
+        self._add_variants(group)
         for one, record in zip(inputs, group.inputs, strict=True):
             if has_lone_surrogate(one.text):
-                record["text"] = store_text(one.text)
+                record.text = one.text
         return group
 
     def _can_answer(self, case: Case, one: Input, group: Group) -> bool:
@@ -168,46 +168,36 @@ class Recorder:
             return False
         return True
 
-    def _misfit(self, case: Case) -> str | None:
-        features = [*case.want, *(["special_tokens"] if case.add_special_tokens else [])]
-        features += {"pairs" for one in case.inputs if one.pair is not None}
-        for feature in features:
-            json_only = feature in (*_JSON_ONLY, "special_tokens", "pairs")
-            if feature not in self._upstream.features or (
-                json_only and self.model.format != "tokenizer_json"
-            ):
+    def _missing_feature(self, case: Case, group: Group) -> str | None:
+        has_pairs = any(one.pair is not None for one in case.inputs)
+        for feature in (*case.want, *_request_features(group, has_pairs=has_pairs)):
+            if feature not in format_named(self.model.format).features:
                 return f"uses {feature}, which this format does not have"
+        if case.op not in authority_of(self.model.format).operations:
+            return f"uses {case.op}, which upstream does not define for this format"
         return None
 
     def _record(self, one: Input, group: Group) -> Record:
         is_decided = has_lone_surrogate(one.text)
-        record: Record = {"text": one.claim["same_as"] if is_decided else one.text}
-        if one.pair is not None:
-            record["pair"] = one.pair
-        if group.op == "decode":
-            record = {"ids": self._ids_to_decode(one, record, group)}
-        record |= answers_of(self._upstream, group, [record])[0]
-        if "pair" in record and "offsets" in record:
+        record = Record(one.claim["same_as"] if is_decided else one.text, one.pair)
+        if group.operation.input_key == "ids":
+            record = Record(ids=self._input_ids(one, record, group))
+        record.answer = answer_to(record, group, self._upstream)
+        if record.pair is not None and "offsets" in record.answer:
             sides = self._upstream.ask(**group.request([record], ["sequence_ids"]))["sequence_ids"]
-            record["in_pair"] = [side == 1 for side in sides[0]]
-        is_encoded = group.op == "encode"
-        features = {
-            "added_tokens": self._uses_added_tokens(record, group),
-            "lone_surrogates": is_decided,
-            "special_tokens": is_encoded and group.add_special_tokens,
-            "pairs": "pair" in record,
-            "decode": not is_encoded,
-        }
-        if needs := [feature for feature, is_needed in features.items() if is_needed]:
-            record["needs"] = needs
-        if len(one.text) > ROBUSTNESS_LENGTH:
-            record["robustness"] = True
+            record.in_pair = [side == 1 for side in sides[0]]
+        needs = []
+        if self._uses_added_tokens(record, group):
+            needs.append("added_tokens")
+        if is_decided:
+            needs.append("lone_surrogates")
+        record.needs = needs + _request_features(group, has_pairs=record.pair is not None)
+        record.is_huge = len(one.text) > ROBUSTNESS_LENGTH
         return record
 
-    def _ids_to_decode(self, one: Input, record: Record, group: Group) -> list[int]:
+    def _input_ids(self, one: Input, record: Record, group: Group) -> list[int]:
         if one.pieces is None:
-            encoded = answers_of(self._upstream, replace(group, op="encode"), [record])
-            return list(encoded[0]["ids"])
+            return list(answer_to(record, replace(group, op=ENCODE.name), self._upstream)["ids"])
         if missing := [piece for piece in one.pieces if piece not in self._ids]:
             raise Refusal(f"its vocabulary has no {missing[0]!a}")
         return [self._ids[piece] for piece in one.pieces]
@@ -218,25 +208,33 @@ class Recorder:
 
     def _uses_added_tokens(self, record: Record, group: Group) -> bool:
         added = self._vocabulary.added
-        texts = [record.get("text", ""), record.get("pair", "")]
+        texts = [record.text, record.pair or ""]
         if not added or any(entry["content"] in text for entry in added for text in texts):
             return bool(added)
-        bare = answers_of(self._without_added_tokens, group, [record])[0]
-        return not bare.items() <= record.items()
+        return answer_to(record, group, self._without_added_tokens) != record.answer
 
-    def _stages(self, record: Record, group: Group) -> Record:
+    def _stages(self, record: Record, group: Group) -> Answer:
         """What upstream's earlier stages make of a short, plain text, for diagnosis."""
-        if group.op != "encode" or "needs" in record or len(record["text"]) > _LONGEST_STAGED_TEXT:
+        if group.operation is not ENCODE or record.needs or len(record.text) > _LONGEST_STAGED_TEXT:
             return {}
-        texts = [record["text"]]
-        stages = {"normalized": self._upstream.ask("normalize", texts=texts)["texts"][0]}
-        if "pre_tokenize" in self._upstream.features:
-            stages["pieces"] = self._upstream.ask("pre_tokenize", texts=texts)["pieces"][0]
-        return stages
+        answers: dict[str, Any] = {}
+        for stage in stages():
+            if stage.name in authority_of(self.model.format).operations:
+                answers |= answer_to(record, replace(group, op=stage.name), self._upstream)
+        return answers
 
-    def _add_variants(self, group: Group, expected: Sequence[Record]) -> None:
-        for name, twin in self.variants.items():
-            answers = answers_of(load_upstream(twin, self.folder), group, group.inputs)
-            for record, answer, wanted in zip(group.inputs, answers, expected, strict=True):
-                if not answer.items() <= wanted.items():
-                    record.setdefault("variants", []).append({"name": name, **answer})
+    def _add_variants(self, group: Group) -> None:
+        for name, variant_model in self.variants.items():
+            upstream = load_upstream(variant_model, self.folder)
+            for record in group.inputs:
+                if (answer := answer_to(record, group, upstream)) != record.answer:
+                    record.variants = [*record.variants, Alternative(name, answer)]
+
+
+def _request_features(group: Group, *, has_pairs: bool) -> list[str]:
+    """From the general to the specific, since a check counts toward the last."""
+    operation = group.operation
+    features = [operation.flags[flag] for flag, is_set in group.flags.items() if is_set]
+    if has_pairs:
+        features.append("pairs")
+    return [feature for feature in (*features, operation.feature) if feature]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.console.errors import InputError
+from tokcert.protocol.operations import ENCODE, operation_named
 from tokcert.storage.canonical import has_lone_surrogate, restore_text
 from tokcert.storage.files import read_toml
 from tokcert.storage.schemas import validate
@@ -32,7 +33,7 @@ class Case:
     inputs: Sequence[Input] = ()
     derive: dict[str, Any] | None = None
     sweep: Sequence[str] = ()
-    op: str = "encode"
+    op: str = ENCODE.name
     add_special_tokens: bool = False
     skip_special_tokens: bool = False
     want: Sequence[str] = ()
@@ -73,13 +74,13 @@ def _case(table: dict[str, Any], path: Path) -> Case:
         raise case.error("runs nowhere. Give it `models` or `profiles`.")
     if not (inputs or case.derive or case.sweep or case.claim.get("refused")):
         raise case.error("has no inputs. Give it `texts`, `derive` or `sweep`.")
-    if case.sweep and (case.op != "encode" or case.add_special_tokens or case.want):
+    if case.sweep and (case.op != ENCODE.name or case.add_special_tokens or case.want):
         raise case.error("is a sweep, which checks plain ids. Put the rest in another case.")
     for one in inputs:
         is_decided = case.source == "decision" and "same_as" in one.claim
         if has_lone_surrogate(one.text) and not is_decided:
             raise case.error('has a lone surrogate. Give it source = "decision" and claim.same_as.')
-        if one.pieces is not None and case.op != "decode":
+        if one.pieces is not None and operation_named(case.op).input_key != "ids":
             raise case.error('has `pieces`, which can only be decoded. Give it op = "decode".')
     return case
 

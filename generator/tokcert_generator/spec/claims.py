@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.suite.groups import Group, Record
+from tokcert.protocol.operations import operation_giving
+from tokcert.suite.groups import Group
+from tokcert.suite.records import Record
+from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.spec.cases import Input
 
@@ -15,25 +19,25 @@ _LONGEST_SHOWN = 200
 def contradictions(
     one: Input, record: Record, group: Group, upstream: LoadedModel, vocabulary: Vocabulary
 ) -> Iterator[str]:
-    def ask(text: str, key: str = "ids") -> Any:
-        request = Group(group.case, group.model, "encode", add_special_tokens=special).request(
-            [{**record, "text": text}], [] if key == "ids" else [key]
-        )
-        return json.loads(json.dumps(upstream.ask(**request)[key][0]))
+    def upstream_gives(output: str, asked: Record) -> Any:
+        operation = operation_giving(output)
+        if operation.input_key == "ids":
+            asked = Record(ids=asked.token_ids)
+        want = [] if output == operation.output.name else [output]
+        return answer_to(asked, replace(group, op=operation.name, want=want), upstream)[output]
 
-    special = group.add_special_tokens
-    tokens = vocabulary.spell(record["ids"])
+    tokens = vocabulary.spell(record.token_ids)
+    encoded = Record(one.text, one.pair, answer={"ids": record.token_ids})
     for kind, claimed in one.claim.items():
         found: Any = tokens
         if kind in ("same_as", "differs_from"):
-            holds = (ask(claimed) == record["ids"]) == (kind == "same_as")
+            is_same = upstream_gives("ids", Record(claimed, one.pair)) == record.token_ids
+            holds = is_same == (kind == "same_as")
         else:
             if kind == "count":
                 found = len(tokens)
-            elif kind == "decoded":
-                found = upstream.decode([record["ids"]], skip_special=group.skip_special_tokens)[0]
             elif kind != "tokens":
-                found = ask(one.text, kind)
+                found = upstream_gives(kind, encoded)
             holds = found == claimed
         if not holds:
             shown = _shown(one.text if one.pieces is None else one.pieces)

@@ -23,6 +23,10 @@ def vocabulary_entries(table: dict[str, Any], *, prefix: str = "") -> list[Entry
     return entries
 
 
+def declared_tokens(table: dict[str, Any], prefix: str = "") -> list[str]:
+    return [token for token, _, _ in vocabulary_entries(table, prefix=prefix)]
+
+
 def _entry(declared: str | list[Any]) -> Entry:
     token, *rest = [declared] if isinstance(declared, str) else declared
     return token, float(rest[0]) if rest else 0.0, rest[1] if len(rest) > 1 else "normal"

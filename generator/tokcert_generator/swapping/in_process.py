@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
 from tokcert.protocol import host
-from tokcert.protocol.replies import Message
+from tokcert.protocol.operations import Message
 from tokcert_reference.adapter import ReferenceAdapter
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tokcert.storage.bundled import bundled
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.spec.adrs import read_adrs
 from tokcert_tools.bench.runner import Row
@@ -46,7 +46,7 @@ def rows() -> Iterator[Row]:
             speed, new_words = _speed(model, suite, texts)
             size = len("".join(texts).encode()) / 1000
             work = f"{name} on {sample}, {size:.0f} KB; {new_words:.0%} of the time on new words"
-            yield work, f"`{authority(model.format)}`", f"{speed:.2g}", target
+            yield work, f"`{authority_of(model.format).package}`", f"{speed:.2g}", target
     for key, (name, _) in _TARGETS.items():
         growth = _growth(suite.models[key], suite)
         yield f"{name}: time for 1 MB with no space", "a tenth of it", f"{growth:.1f}", "near 10"
@@ -54,7 +54,7 @@ def rows() -> Iterator[Row]:
 
 def _speed(model: Model, suite: Suite, texts: list[str]) -> tuple[float, float]:
     """The speed as a multiple of upstream's, and the share of time that a full cache saves."""
-    adapters = ("reference", authority(model.format))
+    adapters = ("reference", authority_of(model.format).package)
     rounds = [[_seconds(one, model, suite, texts) for one in adapters] for _ in range(_ROUNDS)]
     return (
         median(upstream.cold / own.cold for own, upstream in rounds),
@@ -85,7 +85,7 @@ def _adr_paragraphs() -> list[str]:
 
 def _sentences(suite: Suite, model: Model) -> list[str]:
     groups = [group for group in suite.groups(model) if group.case.startswith("prose/")]
-    texts = (record.get("text", "") for group in groups for record in group.inputs)
+    texts = (record.text for group in groups for record in group.inputs)
     return [text for text in dict.fromkeys(texts) if len(text) < _LONGEST_SENTENCE]
 
 

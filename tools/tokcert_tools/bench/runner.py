@@ -11,7 +11,7 @@ from typing import Any
 from tokcert.suite import sweeps
 from tokcert.suite.groups import Group
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.authority import authority
+from tokcert_generator.authorities.authority import TOKENIZERS
 from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 Row = tuple[str, str, str, str]
@@ -58,7 +58,7 @@ def _sweeps(suite: Suite) -> dict[str, list[Group]]:
     by_profile = defaultdict(list)
     for model in suite.models.values():
         for group in suite.groups(model):
-            if group.op == "sweep" and authority(model.format) == "tokenizers":
+            if group.is_sweep and model.format in TOKENIZERS.formats:
                 by_profile[model.profile].append(group)
     return by_profile
 

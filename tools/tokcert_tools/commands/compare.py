@@ -43,10 +43,6 @@ def compare(
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the report.")] = None,
 ) -> None:
     """Run a tokenizer beside upstream, on your text or fuzzed text. Needs the generate extra."""
-    from tokcert_generator.authorities.authority import require_pinned_upstream
-
-    require_pinned_upstream()
-
     from functools import partial
 
     from tokcert.protocol.process import Process

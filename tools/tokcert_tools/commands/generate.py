@@ -51,10 +51,6 @@ def generate(
     --model alone takes the bundled cases that fit that model. With --spec, it lets the spec's
     cases name that model.
     """
-    from tokcert_generator.authorities.authority import require_pinned_upstream
-
-    require_pinned_upstream()
-
     import tempfile
     from contextlib import nullcontext
 

@@ -16,10 +16,6 @@ def choose_oracles(
     if oracles:
         raise InputError("--oracles hold their own models. Give either --oracles or --model.")
 
-    from tokcert_generator.authorities.authority import require_pinned_upstream
-
-    require_pinned_upstream()
-
     from tokcert_generator.own_model.cache import cached_oracles
     from tokcert_generator.own_model.model import open_model
 

@@ -1,15 +1,18 @@
-"""Whether a difference is one that `core` accepts, worked out on the spot."""
+"""The model under comparison, with the other answers that `core` accepts worked out on demand."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from tokcert.formats.vocabulary import Vocabulary, read_vocabulary
-from tokcert.judging.ties import TIES, is_tie
-from tokcert.suite.model import Model
+from tokcert.formats.vocabulary import Vocabulary
+from tokcert.judging.acceptance import TieTest, accepted_because
+from tokcert.judging.ties import tie_test
+from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.records import Alternative
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
-from tokcert_generator.compare.pairing import Ids, Observation
+from tokcert_generator.compare.side_by_side import Ids, Observation
 from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
@@ -17,7 +20,7 @@ from tokcert_reference.unicode import ranges
 
 
 @dataclass
-class Referee:
+class ComparedModel:
     """It swaps the reference's steps, so one thread alone may use it."""
 
     model: Model
@@ -49,23 +52,32 @@ class Referee:
     def _readings(self) -> list[Reading]:
         return readings(self.model)
 
-    def liberty(self, seen: Observation) -> str | None:
+    def accepted_because(self, seen: Observation) -> str | None:
         """The rule under which `core` accepts this differing answer, if there is one."""
         if seen.error or seen.expected is None or seen.actual is None:
             return None
-        if is_tie(seen.expected, seen.actual, self.vocabulary):
-            return TIES
-        for index in sorted(set[int]().union(*map(self._readings_of, set(seen.text)))):
-            if reference := self.reference:
-                with suppress(Refusal):
-                    ids = self._answer(index, seen.text)
-                    is_same = ids == seen.actual or is_tie(ids, seen.actual, self.vocabulary)
-                    # Where the reference itself parts from upstream, its word counts for nothing.
-                    if is_same and reference.ids([seen.text]) == [seen.expected]:
-                        return self._readings[index].rule
-        return None
+        alternatives = self._alternatives(seen.text, seen.expected)
+        upstream, actual = {"ids": seen.expected}, {"ids": seen.actual}
+        return accepted_because(upstream, actual, alternatives, self._is_tie)
 
-    def is_unsettled(self, character: str) -> bool:
+    @cached_property
+    def _is_tie(self) -> TieTest | None:
+        return tie_test(self.model, lambda: self.vocabulary)
+
+    def _alternatives(self, text: str, expected: Ids) -> Iterator[Alternative]:
+        reproduces = cache(lambda: self._reproduces(text, expected))
+        for index in sorted(set[int]().union(*map(self._readings_of, set(text)))):
+            if self.reference:
+                with suppress(Refusal):
+                    ids = self._answer(index, text)
+                    if ids != expected and reproduces():
+                        yield Alternative(self._readings[index].rule, {"ids": ids})
+
+    def _reproduces(self, text: str, expected: Ids) -> bool:
+        """Where the reference itself differs from upstream, its other answers do not count."""
+        return self.reference is not None and self.reference.ids([text]) == [expected]
+
+    def varies_by_version(self, character: str) -> bool:
         """Whether right ports class it differently."""
         rules = {self._readings[index].rule for index in self._readings_of(character)}
         return not rules.isdisjoint((UNICODE_TABLES, CJK_RANGE))

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from operator import eq
 
+from tokcert.diagnosis.evidence import Candidate, Evidence, likeliest
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
-from tokcert_generator.compare.pairing import Ids, Observation, Pairing
-from tokcert_generator.compare.referee import Referee
+from tokcert_generator.compare.compared_model import ComparedModel
+from tokcert_generator.compare.side_by_side import Ids, Observation, SideBySide
 from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.spec.cases import read_cases
 from tokcert_generator.swapping.footprint import Footprint
@@ -19,8 +20,6 @@ from tokcert_generator.swapping.steps import Swaps, swapped
 _LONGEST_PROBE = 40
 _WRONG_ANSWERS_TRIED = 300
 _QUICK_TO_PARSE = 100_000
-# A second bug now and then hides a fault, so a few right answers do not acquit.
-_MOST_PASSES = 0.05
 
 
 @dataclass
@@ -28,8 +27,8 @@ class _Faulty:
     fault: Fault
     swaps: Swaps
     reference: LoadedModel
-    support: int = 0
-    """How many of the suite's texts the adapter gets wrong just as this fault does."""
+    evidence: Evidence = field(default_factory=Evidence)
+    """From the suite's short texts."""
 
     def answers(self, observations: Sequence[Observation]) -> list[Ids | None]:
         with swapped(self.swaps):
@@ -37,55 +36,64 @@ class _Faulty:
 
 
 @dataclass
-class FaultNamer:
-    pairing: Pairing
-    referee: Referee
+class LiveFaults:
+    pair: SideBySide
+    compared: ComparedModel
 
-    def fault_of(self, shrunk: Sequence[Observation]) -> Fault | None:
+    def fault_of(self, shrunk: Sequence[Observation]) -> Candidate | None:
         """None unless one rule's fault gives these very answers, and fits the adapter elsewhere."""
         actual = [seen.actual for seen in shrunk]
         alike = [faulty for faulty in self._fitting if faulty.answers(shrunk) == actual]
-        reference = self.referee.reference if alike else None
+        reference = self.compared.reference if alike else None
         if not reference or any(_ids(reference, seen.text) != seen.expected for seen in shrunk):
             return None
-        most = max(faulty.support for faulty in alike)
-        best = [faulty.fault for faulty in alike if faulty.support == most]
-        return best[0] if len({fault.rule for fault in best}) == 1 else None
+        return likeliest(
+            Candidate(one.fault.id, one.fault.rule, one.fault.symptom, [one.evidence])
+            for one in alike
+        )
 
     @cached_property
     def _fitting(self) -> list[_Faulty]:
         """The faults that the adapter seems to have, judged on the suite's short texts."""
         probes = [
             seen
-            for seen in self.pairing.observe(_short_texts())
+            for seen in self.pair.observe(_short_texts())
             if seen.expected is not None and seen.actual is not None
         ]
         wrong = [seen for seen in probes if seen.differs]
-        if not (wrong and self.referee.reference):
+        if not (wrong and self.compared.reference):
             return []
         wrong = wrong[:: 1 + len(wrong) // _WRONG_ANSWERS_TRIED]
         fitting = []
         for faulty in self._candidates(wrong):
             if any(map(eq, faulty.answers(wrong), (seen.actual for seen in wrong))):
-                answers = zip(probes, faulty.answers(probes), strict=True)
-                spoiled = [(seen, ids) for seen, ids in answers if ids != seen.expected]
-                faulty.support = sum(seen.actual == ids for seen, ids in spoiled)
-                if sum(self._acquits(seen) for seen, _ in spoiled) <= _MOST_PASSES * len(spoiled):
+                faulty.evidence = self._weigh(probes, faulty.answers(probes))
+                if faulty.evidence.fits:
                     fitting.append(faulty)
         return fitting
 
-    def _acquits(self, seen: Observation) -> bool:
-        """Under newer Unicode tables, the same mistake spoils other code points."""
-        return not seen.differs and not any(map(self.referee.is_unsettled, seen.text))
+    def _weigh(self, probes: list[Observation], faulty_answers: list[Ids | None]) -> Evidence:
+        evidence = Evidence()
+        for seen, ids in zip(probes, faulty_answers, strict=True):
+            if ids == seen.expected:
+                continue
+            if seen.differs:
+                evidence.failed += 1
+                evidence.same_answers += seen.actual == ids
+                evidence.other_answers += seen.actual != ids
+            # Under newer Unicode tables, the same mistake spoils other code points.
+            elif not any(map(self.compared.varies_by_version, seen.text)):
+                evidence.passed += 1
+        return evidence
 
     def _candidates(self, wrong: list[Observation]) -> Iterator[_Faulty]:
         """The faults that can touch these texts, unless a large file would be parsed again."""
-        model, reloader = self.referee.model, self.referee.reloader
+        model, reloader = self.compared.model, self.compared.reloader
         encoding, fresh = Footprint(), reloader.load({})
         with encoding.recording():
             for seen in wrong:
                 _ids(fresh, seen.text)
-        is_small = (self.referee.folder / model.path).stat().st_size < _QUICK_TO_PARSE
+        is_small = (self.compared.folder / model.path).stat().st_size < _QUICK_TO_PARSE
         for fault in all_faults().values():
             is_used = encoding.uses(fault.step_name) or reloader.footprint.uses(fault.step_name)
             if is_used and (is_small or reloader.is_quick(fault.swaps())):

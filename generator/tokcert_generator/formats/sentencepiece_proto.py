@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from google.protobuf.json_format import ParseDict
+from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.message import DecodeError
 from sentencepiece import SentencePieceNormalizer, set_min_log_level
 from sentencepiece import sentencepiece_model_pb2 as schema
 
@@ -14,12 +15,22 @@ from tokcert_generator.spec.entries import vocabulary_entries
 _ERRORS_ONLY = 2
 
 
+def parse(content: bytes) -> Any:
+    try:
+        return schema.ModelProto.FromString(content)
+    except DecodeError as error:
+        raise ValueError(error) from None
+
+
 def model_proto(table: dict[str, Any]) -> bytes:
     model = schema.ModelProto()
     for token, score, kind in vocabulary_entries(table):
         model.pieces.add(piece=token, score=score, type=kind.upper())
-    ParseDict(table.get("trainer", {}), model.trainer_spec)
-    ParseDict({"name": "identity"} | table.get("normalizer", {}), model.normalizer_spec)
+    try:
+        ParseDict(table.get("trainer", {}), model.trainer_spec)
+        ParseDict({"name": "identity"} | table.get("normalizer", {}), model.normalizer_spec)
+    except ParseError as error:
+        raise ValueError(error) from None
     if charsmap := table.get("charsmap"):
         model.normalizer_spec.name = charsmap if isinstance(charsmap, str) else "user_defined"
         model.normalizer_spec.precompiled_charsmap = compile_charsmap(charsmap)

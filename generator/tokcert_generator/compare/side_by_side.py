@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import ne
 
+from tokcert.protocol.operations import ENCODE
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import Limits, Session
-from tokcert.suite.groups import encode_request
 
 Ids = list[int]
 
@@ -78,7 +78,7 @@ class Undeclared:
 
 
 @dataclass
-class Pairing:
+class SideBySide:
     adapter: Session
     upstream: Session
     limits: Limits
@@ -97,13 +97,13 @@ class Pairing:
 
     def _answers(self, texts: list[str]) -> list[Observation]:
         self.limits.restarts = self.limits.hangs = 0
-        request = encode_request(texts)
+        request = ENCODE.request(texts)
         for session in (self.upstream, self.adapter):
             session.begin_case()
             session.submit(request)
         actual, right = self.adapter.collect(request), self.upstream.collect(request)
         while len(actual) < len(texts) and not self.limits.is_used_up:
-            rest = encode_request(texts[len(actual) :])
+            rest = ENCODE.request(texts[len(actual) :])
             self.adapter.begin_case()
             self.adapter.submit(rest)
             actual.extend(self.adapter.collect(rest))

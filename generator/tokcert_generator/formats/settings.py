@@ -8,12 +8,14 @@ from typing import Any
 
 from tokcert.console.errors import InputError
 from tokcert.storage.files import read_json
-from tokcert_generator.formats.components import json_steps
-from tokcert_generator.own_model.source import ADDED_TOKENS, CONFIG, SPECIAL_TOKENS, TOKENIZER_JSON
+from tokcert_generator.formats.json_steps import json_steps
 from tokcert_generator.spec.entries import ADDED_FLAGS
 
 Table = dict[str, Any]
 
+CONFIG, SPECIAL_TOKENS = "tokenizer_config.json", "special_tokens_map.json"
+ADDED_TOKENS, TOKENIZER_JSON = "added_tokens.json", "tokenizer.json"
+SETTINGS_FILES = (CONFIG, SPECIAL_TOKENS, ADDED_TOKENS)
 _BERT_TOKENS = {
     f"{name}_token": f"[{name.upper()}]" for name in ("unk", "pad", "cls", "sep", "mask")
 }
@@ -24,8 +26,11 @@ _NOT_APPLIED = ("never_split", "word_tokenizer_type")
 class Settings:
     folder: Path
     notes: list[str]
+    lowercase: bool | None = None
+    """From the command line."""
 
-    def word_piece_options(self, vocab: Path, lowercase: bool | None) -> Table:
+    def word_piece_options(self, vocab: Path) -> Table:
+        lowercase = self.lowercase
         normalizer = self._step("normalizer", "BertNormalizer")
         model = self._step("model", "WordPiece")
         stated = self._flag("do_lower_case", normalizer.get("lowercase"))

@@ -1,0 +1,55 @@
+"""Whether an adapter has a catalogued fault, judged on the inputs that the fault gets wrong."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
+_LEAST_SAME_ANSWERS = 0.6
+_MOST_PASSES = 0.05
+
+
+@dataclass
+class Evidence:
+    """How the adapter does on those inputs."""
+
+    failed: int = 0
+    passed: int = 0
+    same_answers: int = 0
+    """Of the failures for which the fault's own answer is known."""
+    other_answers: int = 0
+
+    @property
+    def likeness(self) -> float:
+        return self.same_answers / max(1, self.same_answers + self.other_answers)
+
+    @property
+    def fits(self) -> bool:
+        return self.likeness >= _LEAST_SAME_ANSWERS and self.passed <= _MOST_PASSES * self.failed
+
+
+class Candidate(NamedTuple):
+    fault: str
+    rule: str
+    symptom: str
+    evidence: Sequence[Evidence]
+    """One for each part of the adapter that may have code of its own."""
+    breadth: int = 0
+    """How much the fault does in all, checked here or not."""
+
+    @property
+    def strength(self) -> tuple[float, int, int]:
+        """Of two faults that explain as much, the one that does less elsewhere is the likelier."""
+        fitting = [part for part in self.evidence if part.fits]
+        explained = sum(part.failed * part.likeness**2 - part.passed for part in fitting)
+        return explained, sum(part.same_answers for part in fitting), -self.breadth
+
+
+def likeliest(candidates: Iterable[Candidate]) -> Candidate | None:
+    """None if no fault fits, or if the evidence cannot tell two rules apart."""
+    fitting = [one for one in candidates if any(part.fits for part in one.evidence)]
+    if not fitting:
+        return None
+    best = max(fitting, key=lambda one: one.strength)
+    rules = {one.rule for one in fitting if one.strength == best.strength}
+    return best if len(rules) == 1 else None

@@ -1,0 +1,32 @@
+"""The shapes that an answer can have in a reply."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import Any, NamedTuple
+
+
+class Shape(NamedTuple):
+    description: str
+    """Of one input's answer, for a message."""
+    fits: Callable[[list[Any]], bool]
+    """Takes a whole batch's answers, since one call for each would slow a sweep."""
+
+
+def all_of(kind: type, values: Iterable[Any]) -> bool:
+    return set(map(type, values)) <= {kind}
+
+
+def all_lists_of(kind: type, rows: list[Any]) -> bool:
+    return all_of(list, rows) and all_of(kind, chain.from_iterable(rows))
+
+
+def _all_lists_of_spans(rows: list[Any]) -> bool:
+    return all_of(list, rows) and all(
+        all_lists_of(int, row) and set(map(len, row)) <= {2} for row in rows
+    )
+
+
+INTEGERS = Shape("a list of integers", lambda rows: all_lists_of(int, rows))
+STRINGS = Shape("a list of strings", lambda rows: all_lists_of(str, rows))
+SPANS = Shape("a list of [start, end]", _all_lists_of_spans)
+STRING = Shape("a string", lambda rows: all_of(str, rows))

@@ -1,0 +1,169 @@
+"""Formats, operations and authorities are declared once, and every other list agrees."""
+
+import json
+import os
+import subprocess
+import sys
+from importlib import metadata
+from typing import get_type_hints
+
+import pytest
+
+from tokcert.console.errors import InputError
+from tokcert.formats import FORMATS, format_named
+from tokcert.protocol import host
+from tokcert.protocol.operations import ENCODE, INPUT_FEATURES, OPERATIONS, operation_named, stages
+from tokcert.reports import types
+from tokcert.storage.bundled import bundled
+from tokcert.suite.groups import Kind
+from tokcert.suite.suite import Suite
+from tokcert_generator.authorities.authority import AUTHORITIES, SENTENCEPIECE, authority_of
+from tokcert_generator.compare import types as comparison_types
+from tokcert_generator.formats import HANDLERS, handler_of
+from tokcert_generator.spec.subjects import read_subjects
+from tokcert_reference.adapter import ReferenceAdapter
+
+JUDGED = [operation for operation in OPERATIONS.values() if operation.is_judged]
+WANTS = {output.name for output in ENCODE.optional_outputs}
+OUTPUTS = {operation.output.name for operation in JUDGED} | WANTS
+FLAGS = {flag: feature for one in JUDGED for flag, feature in one.flags.items()}
+FEATURES = {*INPUT_FEATURES, *WANTS, *FLAGS.values(), *(one.feature for one in JUDGED)} - {None}
+OPTIONS = {option for one in FORMATS.values() for option in one.options}
+PATH_OPTIONS = {option for one in FORMATS.values() for option in one.path_options}
+
+
+def schema(name, path=""):
+    part = json.loads((bundled("spec") / "schemas" / f"{name}.schema.json").read_bytes())
+    for key in filter(None, path.split("/")):
+        part = part.get("$defs", {}).get(key) or part["properties"][key]
+    return part
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "declared"),
+    [
+        ("protocol", "load/format", FORMATS),
+        ("manifest", "model/format", FORMATS),
+        ("models", "model/format", FORMATS),
+        ("report", "example/format", FORMATS),
+        ("comparison", "comparison/format", FORMATS),
+        ("protocol", "load/options", OPTIONS | PATH_OPTIONS),
+        ("manifest", "model/options", OPTIONS | PATH_OPTIONS),
+        ("models", "model/options", OPTIONS),
+        ("cases", "case/op", [one.name for one in JUDGED]),
+        ("oracle", "group/op", [*(one.name for one in JUDGED), Kind.REFUSAL.value, "sweep"]),
+        ("cases", "case/want", WANTS),
+        ("oracle", "group/want", WANTS),
+        ("protocol", "encode/want", WANTS),
+        ("oracle", "group/needs", FEATURES),
+        ("oracle", "input/needs", FEATURES),
+        ("oracle", "other_answer", {"name", *OUTPUTS}),
+        ("report", "example/aspect", {"refusal", "load", *OUTPUTS}),
+        ("report", "finding/stage/name", ["model", *(one.name for one in stages())]),
+        *(("protocol", name, ["id", "op", *one.request_keys]) for name, one in OPERATIONS.items()),
+    ],
+)
+def test_a_schemas_list_is_the_declared_one(name, path, declared):
+    part = schema(name, path)
+    part = part.get("items", part)
+    assert set(part.get("enum") or part["properties"]) == set(declared)
+
+
+def test_the_schemas_have_a_place_for_each_request_flag_and_output():
+    requests = {one["$ref"].rpartition("/")[2] for one in schema("protocol", "request")["oneOf"]}
+    assert requests == {"hello", "load", *OPERATIONS}
+    for operation in OPERATIONS.values():
+        for output in (operation.output, *operation.optional_outputs):
+            assert output.reply_key in schema("protocol", "reply")["properties"]
+            assert output.name in schema("oracle", "input")["properties"]
+    for name, path in ("cases", "case"), ("oracle", "group"):
+        assert FLAGS.keys() <= schema(name, path)["properties"].keys()
+
+
+def test_the_standalone_hosts_table_is_the_declared_one():
+    table = {name: host.OPERATIONS[name] for name in host.OPERATIONS.keys() - {"hello", "load"}}
+    assert table == {
+        name: (tuple(one.request_keys), one.output.reply_key) for name, one in OPERATIONS.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "path"),
+    [
+        (types.Report, "report", ""),
+        (types.SuiteInfo, "report", "suite"),
+        (types.RunFinding, "report", "finding"),
+        (types.Example, "report", "example"),
+        (comparison_types.ComparisonReport, "comparison", ""),
+        (comparison_types.ComparisonResult, "comparison", "comparison"),
+        (comparison_types.ComparisonFinding, "comparison", "cause"),
+    ],
+)
+def test_a_reports_type_has_its_schemas_keys(typed, name, path):
+    assert get_type_hints(typed).keys() == schema(name, path)["properties"].keys()
+
+
+def test_each_format_has_one_handler_and_one_authority():
+    assert sorted(handler.format.name for handler in HANDLERS) == sorted(FORMATS)
+    assert sorted(name for one in AUTHORITIES.values() for name in one.formats) == sorted(FORMATS)
+    assert set(ReferenceAdapter().hello()["formats"]) == FORMATS.keys()
+    assert all(one.features <= FEATURES for one in FORMATS.values())
+
+
+@pytest.mark.parametrize("authority", AUTHORITIES.values(), ids=list(AUTHORITIES))
+def test_an_authoritys_adapter_offers_what_it_defines(authority):
+    hello = host.create(authority.adapter).hello()
+    assert set(hello["formats"]) == set(authority.formats)
+    offered = {
+        name for name, one in OPERATIONS.items() if one.feature in (None, *hello["features"])
+    }
+    assert offered == set(authority.operations)
+
+
+@pytest.mark.parametrize("look_up", [format_named, handler_of, authority_of, operation_named])
+def test_an_unknown_name_is_refused(look_up):
+    with pytest.raises(InputError, match="nonesuch"):
+        look_up("nonesuch")
+
+
+def test_the_spec_says_what_each_rule_is_about():
+    subjects, rules = read_subjects(), Suite().rules
+    for rule in rules:
+        subjects.sections_of(rule)
+    names = {*rules, *(rule.partition(".")[0] for rule in rules)}
+    assert {subjects.general_rule, *subjects.sections} <= names
+
+
+def test_a_missing_or_unpinned_library_is_named(monkeypatch):
+    monkeypatch.setattr(metadata, "version", lambda package: "0.0.1")
+    with pytest.raises(InputError, match=r"sentencepiece 0\.0\.1 is installed"):
+        SENTENCEPIECE.require()
+
+    def missing(package):
+        raise metadata.PackageNotFoundError(package)
+
+    monkeypatch.setattr(metadata, "version", missing)
+    with pytest.raises(InputError, match="needs sentencepiece"):
+        SENTENCEPIECE.require()
+
+
+@pytest.mark.parametrize(
+    ("model", "absent"),
+    [("tokenizer.json", ["sentencepiece", "google"]), ("tokenizer.model", ["tokenizers"])],
+)
+def test_a_model_needs_only_its_own_authority(tmp_path, model, absent):
+    for package in absent:
+        (tmp_path / f"{package}.py").write_text("raise ImportError('not installed')")
+    suite = Suite()
+    tiny = (one for one in suite.models.values() if one.profile.endswith("unigram-options"))
+    path = next(suite.folder / one.path for one in tiny if one.path.endswith(f"/{model}"))
+    search_path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    arguments = ["generate", "--model", path, "--out", tmp_path / "oracles"]
+    done = subprocess.run(
+        [sys.executable, "-m", "tokcert_tools", *arguments],
+        env=os.environ | {"PYTHONPATH": search_path},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert Suite(tmp_path / "oracles").cases
