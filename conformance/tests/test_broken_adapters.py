@@ -97,7 +97,7 @@ def test_restarts_are_bounded(tmp_path):
     ("behaviour", "hint"),
     [("adds-cls", "[CLS]"), ("empty", "whatever the text"), ("load-error", "at `load`")],
 )
-def test_a_wiring_mistake_is_said_once(tmp_path, behaviour, hint):
+def test_an_adapters_mistake_is_said_once(tmp_path, behaviour, hint):
     outcome = certify(tmp_path, "--profile", "bert", *broken(behaviour))
     (finding,) = outcome.report["findings"]
     assert hint in finding["explanation"]

@@ -8,6 +8,7 @@ import tomli
 from own_files import bert_folder, tokcert, write_model
 
 from tokcert.storage.schemas import validate
+from tokcert_generator.compare.live_faults import LiveFaults
 
 PLANTED = Path(__file__).with_name("planted.py")
 EXTENSION_E = "\U0002b820"
@@ -33,7 +34,7 @@ def compare(tmp_path):
 @pytest.fixture
 def unnamed(monkeypatch):
     """Trying the catalogue is the slowest part."""
-    monkeypatch.setattr(causes.LiveFaults, "fault_of", lambda *_: None)
+    monkeypatch.setattr(LiveFaults, "fault_of", lambda *_: None)
 
 
 def causes(comparison):

@@ -71,7 +71,7 @@ def test_a_byte_order_mark_is_dropped_and_said(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("files", "given", "complaint"),
     [
-        ({}, "", "holds no tokenizer.json"),
+        ({}, "", "holds no vocab.txt, .* or tokenizer.json"),
         ({}, "vocab.txt", "no such file"),
         ({"vocab.json": {"a": 0}}, "vocab.json", "Put its merges.txt beside it"),
         (PAIR | {"merges.txt": "a c\n"}, "", "upstream cannot load this as vocab_merges"),
@@ -151,7 +151,7 @@ def test_without_the_extra_it_says_what_to_install(command, monkeypatch, capsys)
     monkeypatch.setattr(metadata, "version", missing)
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     assert tokcert(command, "--model", "gpt2", "reference") == 2
-    assert "pip install 'tokcert[generate]'" in capsys.readouterr().err
+    assert "pip install '.[generate]'" in capsys.readouterr().err
 
 
 def test_a_team_keeps_its_own_adrs_cases_and_model(tmp_path, capsys):

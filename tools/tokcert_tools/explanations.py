@@ -82,10 +82,10 @@ class Explainer:
                 yield from (self._example(group, group.inputs[at]) for at, _ in samples[:2])
 
     def _in_force(self, rule_id: str) -> Iterator[str]:
-        heirs = self._replaced_by.get(rule_id)
-        if heirs:
+        successors = self._replaced_by.get(rule_id)
+        if successors:
             yield f"{rule_id} no longer holds. It was replaced by:"
-            yield from (line for heir in heirs for line in self._in_force(heir))
+            yield from (line for successor in successors for line in self._in_force(successor))
             return
         rule = self._rules[rule_id]
         yield from (rule_id, *_wrapped(rule.text))

@@ -26,7 +26,7 @@ def fetch_models(
     for source in document["download"]:
         for file in source["file"]:
             path = inside(folder, file["path"])
-            if force or not _is_sound(path, file["sha256"]):
+            if force or not _is_intact(path, file["sha256"]):
                 announce(f"fetching {file['path']}")
                 fetched[path] = _fetch(source, file)
     for path, content in fetched.items():
@@ -34,7 +34,7 @@ def fetch_models(
     return list(fetched)
 
 
-def _is_sound(path: Path, digest: str) -> bool:
+def _is_intact(path: Path, digest: str) -> bool:
     try:
         return sha256(read_bytes(path)) == digest
     except InputError:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from tokcert.diagnosis.adapter_mistakes import find_adapter_mistakes
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.known_faults import KnownFault, match_known_faults, read_known_faults
 from tokcert.diagnosis.no_answer import group_errors
 from tokcert.diagnosis.smallest_case import CaseSizes
 from tokcert.diagnosis.unknown import group_unknown
-from tokcert.diagnosis.wiring import find_wiring_mistakes
 from tokcert.judging.results import Difference, Results
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
@@ -33,8 +33,8 @@ def diagnose(
         causes.remove(cause)
         left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
-    wiring, left = find_wiring_mistakes(left, results, suite)
-    causes += wiring
+    mistakes, left = find_adapter_mistakes(left, results, suite)
+    causes += mistakes
     causes += group_errors([failure for failure in left if failure.error], results, sizes, suite)
     causes += group_unknown([failure for failure in left if not failure.error], sizes, suite)
     return sorted(causes, key=lambda cause: _rank(cause, suite))
@@ -103,6 +103,6 @@ def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:
     """What costs a stock model its certificate comes before options and features."""
     slots = {failure.batch.slot for failure in cause.failures}
     stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}
-    weightiest = (f for f in cause.failures if not stock or f.batch.slot in stock)
-    worst = min(severity(failure, suite) for failure in weightiest)
+    counted = (f for f in cause.failures if not stock or f.batch.slot in stock)
+    worst = min(severity(failure, suite) for failure in counted)
     return not stock, worst, -sum(failure.count for failure in cause.failures)

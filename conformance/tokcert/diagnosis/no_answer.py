@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 
+from tokcert.diagnosis.adapter_mistakes import mostly_failing_models
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.smallest_case import CaseSizes
-from tokcert.diagnosis.wiring import spoiled_models
 from tokcert.judging.results import Difference, Results
 from tokcert.suite.suite import Suite
 
@@ -35,13 +35,15 @@ def group_errors(
     for (kind, is_load, _), members in alike.items():
         explanation = EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
         # When nothing in a format is answered, the cases say nothing about why.
-        spoiled = {
-            model for model in spoiled_models(members, results) if suite.models[model].is_stock
+        failing = {
+            model
+            for model in mostly_failing_models(members, results)
+            if suite.models[model].is_stock
         }
         cases = {
-            failure.batch.slot.case for failure in members if failure.batch.slot.model in spoiled
+            failure.batch.slot.case for failure in members if failure.batch.slot.model in failing
         }
-        formats = {suite.models[model].format for model in spoiled}
+        formats = {suite.models[model].format for model in failing}
         is_selective = any(suite.models[one.model].format in formats for one in answered)
         has_rule = not cases or is_selective or (len(cases) == 1 and not is_load)
         causes.append(

@@ -105,7 +105,7 @@ class Runner:
             self._stop_if_due(results.failures)
 
     def _load(self, model: Model, batches: list[Batch], session: Session, judge: Judge) -> bool:
-        """Loads the model. If it is refused, that settles its checks, and this is false."""
+        """Loads the model. If it is refused, that decides its checks, and this is false."""
         is_refusable = bool(model.defect_of or model.may_refuse)
         first = batches[0]
         if model.format not in self.implementation.formats:

@@ -1,1 +1,1 @@
-"""Known failures: wrong answers that a port has owned up to, each pinned as it is."""
+"""Known failures: wrong answers that a port has listed, each pinned as it is."""

@@ -11,8 +11,8 @@ from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.known.editing import blank_file, edit, split_entries
 from tokcert.known.entries import Coverage, Entry, KnownFailures, Span, parse_known_failures
+from tokcert.known.matching import counts_by_scope, is_gone
 from tokcert.known.pins import Pin, pin_of, scope_of
-from tokcert.known.settle import counts_by_scope, is_gone
 from tokcert.reports.wording import quoted, visible
 from tokcert.storage.files import read_text, write_atomically
 from tokcert.suite.suite import Suite

@@ -118,7 +118,7 @@ class Session:
             self.log = list(connection.log) or self.log
 
     def _blame(self, request: Message, batch_error: AdapterError) -> Answers:
-        """One input at a time: unlike halving, that costs one restart for each culprit."""
+        """One input at a time: unlike halving, that costs one restart for each bad input."""
         size = len(request[input_key(request)])
         if size == 1:
             return self._blamed(request, batch_error)

@@ -17,8 +17,8 @@ from tokcert.judging.plan import Selection, plan
 from tokcert.judging.run import Run, run_checks
 from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import read_known_failures
+from tokcert.known.matching import match_known_failures, unused_entries
 from tokcert.known.pins import scope_of
-from tokcert.known.settle import settle, unused_entries
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Process
 from tokcert.protocol.session import Limits
@@ -132,7 +132,7 @@ class SharedRun:
             run = run_checks(connect, self._suite, selection, limits=self._limits, jobs=self._jobs)
         if run.interrupted:
             raise KeyboardInterrupt
-        problems = settle(run, self._known) if self._known else {}
+        problems = match_known_failures(run, self._known) if self._known else {}
         complaints = _complaints(run)
         for case, lines in problems.items():
             complaints[case] = [*lines, *complaints.get(case, ())]

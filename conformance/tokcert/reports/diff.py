@@ -80,7 +80,7 @@ def _all_verdicts(report: Report) -> dict[str, str]:
 
 
 def _findings(old: Report, new: Report) -> Iterator[Change]:
-    """Never a regression by itself: mending one bug can rename what is left of another."""
+    """Never a regression by itself: fixing one bug can rename what is left of another."""
     olds, news = _by_name(old), _by_name(new)
     for name in news | olds:
         before, after = (sum(one["count"] for one in side[name]) for side in (olds, news))

@@ -99,9 +99,9 @@ class CauseFinder:
         texts = [pattern.sub("", one.left.text) for one in holders]
         explained = set()
         for document, seen in zip(holders, self._observe(texts), strict=True):
-            mended = document.left.tokens_mended_in(seen)
-            if mended > 0 and seen.expected is not None and seen.was_run and not seen.error:
-                self._count_under(document, cause, mended)
+            fixed = document.left.tokens_fixed_in(seen)
+            if fixed > 0 and seen.expected is not None and seen.was_run and not seen.error:
+                self._count_under(document, cause, fixed)
                 document.left = seen
                 if not seen.text or self._is_explained(document):
                     explained.add(document.number)

@@ -126,7 +126,7 @@ class Corpus:
             raise InputError(
                 f"{self.path}: is binary, or UTF-16 with no byte order mark. Use UTF-8."
             )
-        # What does not decode becomes a lone surrogate, and so spoils its own line alone.
+        # What does not decode becomes a lone surrogate, and so costs its own line alone.
         return io.TextIOWrapper(stream, encoding, "surrogateescape" if is_utf8 else "surrogatepass")
 
     def _text(self, line: str) -> str | None:

@@ -81,7 +81,7 @@ class LiveFaults:
                 evidence.failed += 1
                 evidence.same_answers += seen.actual == ids
                 evidence.other_answers += seen.actual != ids
-            # Under newer Unicode tables, the same mistake spoils other code points.
+            # Under newer Unicode tables, the same mistake affects other code points.
             elif not any(map(self.compared.varies_by_version, seen.text)):
                 evidence.passed += 1
         return evidence

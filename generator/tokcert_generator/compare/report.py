@@ -110,7 +110,7 @@ def _notes(tally: Tally, compared: ComparedModel) -> Iterator[str]:
     if compared.refusal:
         yield (
             f"The reference does not reproduce this model ({compared.refusal}), so core accepts "
-            "ties, but no other Unicode tables and no mended upstream bug."
+            "ties, but no other Unicode tables and no fix of an upstream bug."
         )
 
 

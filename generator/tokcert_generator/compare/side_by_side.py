@@ -36,7 +36,7 @@ class Observation:
         """Tokens that one answer has and the other lacks, or failing that, those out of place."""
         return self._capped(_larger_side(self._surplus) or self._misplaced)
 
-    def tokens_mended_in(self, other: "Observation") -> int:
+    def tokens_fixed_in(self, other: "Observation") -> int:
         """How many of the tokens that differ here no longer do there. 0 unless it is closer."""
         if other._distance >= self._distance:
             return 0

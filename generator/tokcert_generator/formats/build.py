@@ -43,7 +43,7 @@ def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model,
         oracle=table.get("oracle", profile.replace("-", "_")) + ".json",
         components=handler.components(contents[0], options),
         defect_of=declaration.sibling(table["defect_of"]) if "defect_of" in table else None,
-        may_refuse={twin: name for name, twin in table.get("variants", {}).items()}.get(REFUSED),
+        may_refuse={model: name for name, model in table.get("variants", {}).items()}.get(REFUSED),
     )
     return model, dict(zip(paths, contents, strict=True))
 

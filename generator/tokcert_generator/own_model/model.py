@@ -12,6 +12,7 @@ from tokcert.formats import format_named
 from tokcert.storage.bundled import bundled
 from tokcert.storage.files import write_atomically
 from tokcert.suite.model import Model, family_of
+from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
 from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.build import build_model
@@ -31,6 +32,7 @@ class OwnModel:
 
     def add(self, declaration: Declaration) -> Model:
         """Under the profile of the stock models that are most like it."""
+        authority_of(declaration.table["format"]).require()
         model, files = build_model(declaration, [self.folder / "models"])
         profile = family_of(model.profile) or handler_of(model.format).profile_of(model)
         table = declaration.table | {"profile": profile}

@@ -68,7 +68,7 @@ class Recorder:
             reason = str(refusal).replace(f"{self.folder}/", "")
             self._recording.notes.append(
                 f"The reference does not reproduce {self.model.name} ({reason}), so on that model "
-                "core accepts ties, but no other Unicode tables and no mended upstream bug."
+                "core accepts ties, but no other Unicode tables and no fix of an upstream bug."
             )
         return self._recording
 

@@ -93,11 +93,16 @@ def citation_problem(rule_id: str, adrs: Sequence[Adr]) -> str | None:
     if rule_id not in replaced_by:
         way_out = suggestion(rule_id, standing) or " Cite a [[rule]] of an ADR."
         return f"cites {rule_id}, which no ADR declares.{way_out}"
-    heirs = list(replaced_by[rule_id])
-    for heir in heirs:  # The list grows as the chain is followed.
-        heirs.extend(later for later in replaced_by.get(heir, []) if later not in heirs)
-    numbers = " and ".join(sorted({number_of(heir) for heir in replaced_by[rule_id]}))
-    current = " or ".join(heir for heir in heirs if heir in standing) or "a rule that stands"
+    successors = list(replaced_by[rule_id])
+    for successor in successors:  # The list grows as the chain is followed.
+        successors.extend(
+            later for later in replaced_by.get(successor, []) if later not in successors
+        )
+    numbers = " and ".join(sorted({number_of(successor) for successor in replaced_by[rule_id]}))
+    current = (
+        " or ".join(successor for successor in successors if successor in standing)
+        or "a rule that stands"
+    )
     return f"cites {rule_id}, which {numbers} replaced. Cite {current}."
 
 

@@ -25,7 +25,7 @@ def index_problems(folder: Path, adrs: Sequence[Adr]) -> list[str]:
         if read_json(path) == _index(adrs):
             return []
     except InputError:
-        pass  # Writing it again mends a broken index too.
+        pass  # Writing it again repairs a broken index too.
     return [f"{path}: is {'stale' if path.exists() else 'missing'}. Run `tokcert adr index`."]
 
 

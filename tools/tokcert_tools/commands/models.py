@@ -17,7 +17,7 @@ def fetch(
         Path | None,
         typer.Option(help="The oracles folder. Files go in its models/.", metavar="DIR"),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Fetch sound files again too.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Fetch intact files again too.")] = False,
 ) -> None:
     """Rebuild missing or changed model files from their pinned sources."""
     from tokcert.storage.bundled import bundled

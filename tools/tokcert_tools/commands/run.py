@@ -69,21 +69,23 @@ def run(
     suite = Suite(folder)
     suite_files = [MANIFEST, *suite.manifest["files"]]
     refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
-    gate = None
+    known = None
     if known_failures:
-        from tokcert.known.gate import Gate
+        from tokcert.known.option import KnownFailuresOption
 
-        gate = Gate(known_failures, suite, level.value, is_update=update_known_failures)
+        known = KnownFailuresOption(
+            known_failures, suite, level.value, is_update=update_known_failures
+        )
     outcome = run_checks(
         partial(Process, choice.command),
         suite,
         Selection(level.value, sweep.value, profile or (), select or ()),
         limits=Limits(timeout, load_timeout),
         jobs=jobs,
-        stops_at=lambda failure: fail_fast and not (gate and gate.covers(failure)),
+        stops_at=lambda failure: fail_fast and not (known and known.covers(failure)),
     )
     try:
-        if news := gate and gate.apply(outcome):
+        if news := known and known.apply(outcome):
             options.say(news)
         report = report_on(outcome, [*source, *choice.arguments])
     except KeyboardInterrupt:
@@ -93,4 +95,4 @@ def run(
         print_report(report)
     finally:
         write_outputs(report, outputs)
-    raise typer.Exit(exit_code(report, gave_known_failures=gate is not None))
+    raise typer.Exit(exit_code(report, gave_known_failures=known is not None))

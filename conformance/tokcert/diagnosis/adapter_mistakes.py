@@ -1,4 +1,4 @@
-"""Mistakes in how an adapter calls its library, which spoil nearly every answer."""
+"""Mistakes in how an adapter calls its library, which change nearly every answer."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
@@ -36,16 +36,16 @@ _PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
 }
 
 
-def find_wiring_mistakes(
+def find_adapter_mistakes(
     failures: list[Difference], results: Results, suite: Suite
 ) -> tuple[list[Cause[Difference]], list[Difference]]:
-    """Until the wiring is mended nothing else can be learnt, so it takes its format's failures."""
+    """Until it is fixed nothing else can be learnt, so a mistake takes its format's failures."""
     wrong = defaultdict(list)
     for failure in failures:
         if failure.aspect == "ids" and failure.error is None and not failure.batch.needs:
             wrong[failure.batch.slot.model].append(failure)
     explanations: dict[str, str] = {}
-    for model in spoiled_models([f for answers in wrong.values() for f in answers], results):
+    for model in mostly_failing_models([f for answers in wrong.values() for f in answers], results):
         if suite.models[model].is_stock and (found := _pattern_of(wrong[model])):
             explanations.setdefault(suite.models[model].format, found)
     taken = defaultdict(list)
@@ -55,7 +55,7 @@ def find_wiring_mistakes(
     return causes, taken[None]
 
 
-def spoiled_models(failures: list[Difference], results: Results) -> list[str]:
+def mostly_failing_models(failures: list[Difference], results: Results) -> list[str]:
     """The models on which these failures are nearly all of the checks on plain ids."""
     failed: Counter[str] = Counter()
     for failure in failures:

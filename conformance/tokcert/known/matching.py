@@ -14,11 +14,11 @@ from tokcert.suite.suite import Suite
 _ADVICE = "If that is as it should be, run with --update-known-failures."
 
 
-def settle(run: Run, known: KnownFailures) -> dict[str, list[str]]:
+def match_known_failures(run: Run, known: KnownFailures) -> dict[str, list[str]]:
     """Counts pinned failures as known, and adds to the run's problems. Returns those by case."""
     counts = counts_by_scope(run)
     covered = Coverage(known.entries, run.suite).sort(run.results.failures)
-    excused: list[Difference] = []
+    matched: list[Difference] = []
     by_case = defaultdict(list)
     problems = unused_entries(known, run.suite)
     for entry in known.entries:
@@ -30,14 +30,14 @@ def settle(run: Run, known: KnownFailures) -> dict[str, list[str]]:
             if not is_cut_short and (change := _change(entry.pins[scope], failures, counts[scope])):
                 changes[scope.case, change].append(scope)
             else:
-                excused += failures
+                matched += failures
         for (case, change), scopes in changes.items():
             where = scopes[0].key(with_case=not entry.case)
             if len(scopes) > 1:
                 where += f" and {len(scopes) - 1} more"
             by_case[case].append(f"{known.path}: {entry.name} {change} ({where}).")
             problems.append(by_case[case][-1])
-    _excuse(run, excused)
+    _count_as_known(run, matched)
     if problems:
         run.problems += [*problems, _ADVICE]
     if run.stopped_because and not run.results.failures:
@@ -94,9 +94,9 @@ def _change(pin: Pin, failures: Sequence[Difference], counts: Counter[str]) -> s
     return f"fails {'more' if now > pin.checks else 'fewer'} checks: {now:,}, not {pin.checks:,}"
 
 
-def _excuse(run: Run, failures: list[Difference]) -> None:
-    results, excused = run.results, set(map(id, failures))
-    results.failures = [failure for failure in results.failures if id(failure) not in excused]
+def _count_as_known(run: Run, failures: list[Difference]) -> None:
+    results, matched = run.results, set(map(id, failures))
+    results.failures = [failure for failure in results.failures if id(failure) not in matched]
     for failure in failures:
         counts = results.counts[failure.batch.slot]
         counts["failed"] -= failure.count
