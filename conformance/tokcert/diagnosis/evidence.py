@@ -45,11 +45,8 @@ class Candidate(NamedTuple):
         return explained, sum(part.same_answers for part in fitting), -self.breadth
 
 
-def likeliest(candidates: Iterable[Candidate]) -> Candidate | None:
-    """None if no fault fits, or if the evidence cannot tell two rules apart."""
+def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The strongest of those that fit. Several, where the evidence cannot tell them apart."""
     fitting = [one for one in candidates if any(part.fits for part in one.evidence)]
-    if not fitting:
-        return None
-    best = max(fitting, key=lambda one: one.strength)
-    rules = {one.rule for one in fitting if one.strength == best.strength}
-    return best if len(rules) == 1 else None
+    strongest = max((one.strength for one in fitting), default=None)
+    return [one for one in fitting if one.strength == strongest]

@@ -70,12 +70,13 @@ def match_known_faults(
     while failures:
         left = _Failures(failures)
         evidence = {name: _weigh(fault, left, passes, suite) for name, fault in unmatched.items()}
-        best = likeliest(
+        strongest = likeliest(
             Candidate(name, one.rule, one.symptom, list(evidence[name].values()), len(one.traces))
             for name, one in unmatched.items()
         )
-        if best is None:
+        if not strongest:
             break
+        best = strongest[0]
         profiles = [profile for profile, part in evidence[best.fault].items() if part.fits]
         traces = _traces_by_profile(unmatched.pop(best.fault), suite)
         explained = [

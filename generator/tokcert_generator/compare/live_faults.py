@@ -47,10 +47,11 @@ class LiveFaults:
         reference = self.compared.reference if alike else None
         if not reference or any(_ids(reference, seen.text) != seen.expected for seen in shrunk):
             return None
-        return likeliest(
+        best = likeliest(
             Candidate(one.fault.id, one.fault.rule, one.fault.symptom, [one.evidence])
             for one in alike
         )
+        return best[0] if len({one.rule for one in best}) == 1 else None
 
     @cached_property
     def _fitting(self) -> list[_Faulty]:
