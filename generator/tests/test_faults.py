@@ -1,5 +1,6 @@
 """The catalogue, and diagnosis on it. `tokcert faults` is what tries every fault."""
 
+import inspect
 from functools import cache
 from itertools import combinations
 
@@ -13,6 +14,7 @@ from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.survival import judge_fault
 from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
 from tokcert_generator.spec.adrs import read_adrs, standing_rules
+from tokcert_generator.swapping.steps import step
 
 ORACLES = bundled("oracles")
 BERT, GPT2 = "bert-base-uncased@vocab_txt", "gpt2@vocab_merges"
@@ -52,6 +54,41 @@ def test_every_standing_rule_has_a_fault_and_every_fault_a_sentence():
         standing_rules(read_adrs(bundled("spec") / "adr"))
     )
     assert [fault.id for fault in faults if not fault.symptom.endswith(".")] == []
+
+
+def takes_the_same_arguments(wrong, right):
+    """Whether `wrong` accepts the fullest and the barest call that `right` accepts."""
+    parameters = inspect.signature(right).parameters.values()
+    named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    for given in (named, [one for one in named if one.default is one.empty]):
+        keywords = {one.name: None for one in given if one.kind is one.KEYWORD_ONLY}
+        try:
+            inspect.signature(wrong).bind(*[None] * (len(given) - len(keywords)), **keywords)
+        except TypeError:
+            return False
+    return True
+
+
+def test_each_fault_names_a_step_and_gives_one_that_fits_in_its_place():
+    for fault in all_faults().values():
+        right, wrong = step(fault.step_name), fault.swaps()[fault.step_name]
+        if callable(right):
+            assert takes_the_same_arguments(wrong, right), fault.id
+        else:
+            assert type(wrong) is type(right), fault.id
+
+
+@pytest.mark.parametrize(
+    "wrong", [lambda a: 0, lambda a, b: 0, lambda a, b, *, c: 0, lambda a, b=0, *, d=0: 0]
+)
+def test_a_step_with_other_arguments_does_not_fit(wrong):
+    assert not takes_the_same_arguments(wrong, lambda a, b=0, *, c=0: 0)
+
+
+@pytest.mark.parametrize("name", ["steps.bert.IDEOGRAMS", "steps.bret.IDEOGRAPHS", "IDEOGRAPHS"])
+def test_a_misspelt_step_is_refused_by_name(name):
+    with pytest.raises(LookupError, match=f"no step named {name}"):
+        step(name)
 
 
 def test_the_recorded_faults_are_the_catalogue():

@@ -23,6 +23,7 @@ from tokcert_reference import (
     load_wordpiece_json,
 )
 from tokcert_reference.adapter import ReferenceAdapter
+from tokcert_reference.models.viterbi import Viterbi
 from tokcert_reference.steps import bert
 
 VOCAB = {"[UNK]": 0, "walk": 1, "##ing": 2, "home": 3, "😀": 4, "##😀": 5}
@@ -207,3 +208,10 @@ def test_adapter_answers_each_operation(tmp_path):
         adapter.load(model="bert", format="sentencepiece", path=path, options={})
     with pytest.raises(InputError, match="no model"):
         adapter.encode(texts=["a"], add_special_tokens=False)
+
+
+def test_swapping_add_changes_the_sum_that_picks_the_best_path(monkeypatch):
+    search = Viterbi({"a": 0, "aa": 1}, [-2.0, -3.0], 2, -13.0)
+    assert search.best_path("aa") == [(1, "aa")]
+    monkeypatch.setattr(Viterbi, "add", lambda self, total, score: score)
+    assert search.best_path("aa") == [(0, "a"), (0, "a")]

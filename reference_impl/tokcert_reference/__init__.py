@@ -1,7 +1,8 @@
 """The spec as readable Python: subword tokenizers that equal upstream, on the standard library.
 
 Every table, threshold and decision is a named step, looked up when a model loads or runs, and
-every cache belongs to a tokenizer. So one step can be replaced from outside, to model a fault.
+every cache belongs to a tokenizer. So one step can be replaced from outside, to model a bug.
+`@implements` names the rules of the spec that a function carries out.
 """
 
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError

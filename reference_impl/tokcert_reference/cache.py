@@ -1,4 +1,4 @@
-"""A bounded memo, which belongs to the tokenizer whose answers it holds."""
+"""For speed: a bounded cache, which belongs to the tokenizer whose answers it holds."""
 
 from collections.abc import Callable
 from typing import TypeVar

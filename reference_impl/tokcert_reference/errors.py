@@ -1,4 +1,4 @@
-"""The ways in which the reference says no."""
+"""The errors that the reference raises."""
 
 
 class ModelError(ValueError):

@@ -23,7 +23,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def refuse_surrogates(text: str) -> None:
-    if not text.isascii() and (lone := _SURROGATE.search(text)):
+    if lone := _SURROGATE.search(text):
         raise InputError(
             f"U+{ord(lone[0]):04X} at index {lone.start()} is a lone surrogate, "
             "which this tokenizer cannot take: remove or replace it"
@@ -140,9 +140,8 @@ class Tokenizer:
         if self.pre_tokenizer.needs_alignment:
             text = alignment.track(text)
         ids: list[int] = []
-        cached_ids = self.cached_ids
         for word in self.sequence_words(text, index):
-            ids += cached_ids[word]
+            ids += self.cached_ids[word]
         return ids
 
     @implements("0236.spans", "0236.through-normalizer", "0236.added")
@@ -176,7 +175,10 @@ class Tokenizer:
 
     @cached_property
     def finish_changes_nothing(self) -> bool:
-        """For one text without special tokens. A template can still repeat it, or leave it out."""
+        """For speed: whether `finish` can be skipped for one text without special tokens.
+
+        Even then, a template can repeat the text or leave it out.
+        """
         if self.truncation or self.padding:
             return False
         return [token.id for token in self.finish([[Token(0)]], False)] == [0]

@@ -1,4 +1,4 @@
-"""A fault: the reference with one step swapped."""
+"""A fault: a bug that a port could have, modelled by replacing one step of the reference."""
 
 import importlib
 import inspect
@@ -21,11 +21,11 @@ class Fault:
     rule: str
     symptom: str
     step_name: str
-    spoil: Callable[[Step], Step]
+    make_wrong: Callable[[Step], Step]
     invisible_on: Mapping[str, str]
 
     def swaps(self) -> Swaps:
-        return {self.step_name: self.spoil(step(self.step_name))}
+        return {self.step_name: self.make_wrong(step(self.step_name))}
 
 
 def fault(
@@ -33,15 +33,18 @@ def fault(
 ) -> Callable[[Callable[[Step], Step]], Fault]:
     """Declares a function from the right step to a wrong one, which must not alter its input.
 
+    `step_name` is the step's dotted path within the reference. A test checks that the step exists,
+    and that the wrong one takes the same arguments.
+
     The function's name is the fault's id. Its docstring is what a port's maintainer is told.
     `invisible_on` gives, for a profile in which the rule has cases, why no input can show this
     fault there.
     """
 
-    def declare(spoil: Callable[[Step], Step]) -> Fault:
-        symptom = " ".join((inspect.getdoc(spoil) or "").split())
-        name = spoil.__name__.replace("_", "-")
-        return Fault(name, rule, symptom, step_name, spoil, invisible_on or {})
+    def declare(make_wrong: Callable[[Step], Step]) -> Fault:
+        symptom = " ".join((inspect.getdoc(make_wrong) or "").split())
+        name = make_wrong.__name__.replace("_", "-")
+        return Fault(name, rule, symptom, step_name, make_wrong, invisible_on or {})
 
     return declare
 

@@ -26,7 +26,7 @@ class Footprint:
     def uses(self, name: str) -> bool:
         """Whether swapping the step can change what the work gave."""
         code = getattr(step(name), "__code__", None)
-        # A constant or a class is known only by its name, which errs toward true.
+        # A constant or a class has no code to trace, so any mention of its name counts.
         return code in self.ran if code else name.rpartition(".")[2] in self._names
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Upstream's own bugs, each as the steps that were meant."""
+"""Where upstream has a bug of its own, the steps as they were meant to work."""
 
 import re
 
@@ -26,6 +26,8 @@ def _map_longest_matches(self: Precompiled, text: str) -> str:
 
 
 class _RankedAsIn021(Unigram):
+    """Scores user-defined pieces as `sentencepiece` 0.2.1 does."""
+
     def __init__(self, pieces: Pieces) -> None:
         super().__init__(pieces)
         highest = max([0.0, *(pieces.scores[one] for one in pieces.ids_of([PieceType.NORMAL]))])
@@ -36,6 +38,8 @@ class _RankedAsIn021(Unigram):
 
 
 class _UserDefinedFirst(Unigram):
+    """Cuts out the longest user-defined pieces before it searches."""
+
     def __init__(self, pieces: Pieces) -> None:
         super().__init__(pieces)
         longest_first = sorted(pieces.user_defined, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""The other right readings of the rules, whose answers `core` accepts (ADR 0210)."""
+"""Other valid readings of the rules, whose answers the `core` level accepts (ADR 0210)."""
 
 from dataclasses import dataclass
 from functools import cache, partial
@@ -35,7 +35,7 @@ class Reading:
 
 
 def readings(model: Model) -> list[Reading]:
-    """The order is fixed, since it decides which reading an answer is put down to."""
+    """The order is fixed, since it decides which reading is named for an answer."""
     found = []
     if "BertNormalizer" in model.components:
         unpadded = intended.UNPADDED_IDEOGRAPHS
@@ -44,9 +44,11 @@ def readings(model: Model) -> list[Reading]:
         found.append(Reading("0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain()))
     if "Unigram" in model.components and model.format == "sentencepiece":
         found += (Reading(RIVALS, one, ranges.EVERYTHING) for one in intended.USER_DEFINED)
-    # A .model brings its own tables.
-    found += [] if model.format == "sentencepiece" else _unicode_readings()
-    return found + (_mixed_readings() if "BertNormalizer" in model.components else [])
+    if model.format != "sentencepiece":  # a .model brings its own tables
+        found += _unicode_readings()
+    if "BertNormalizer" in model.components:
+        found += _mixed_readings()
+    return found
 
 
 def with_tables(tables: Database) -> Swaps:
@@ -57,22 +59,22 @@ def with_tables(tables: Database) -> Swaps:
 def _unicode_readings() -> list[Reading]:
     versions = [database(version) for version in VERSIONS]
     changes = [_changes(older, newer) for older, newer in pairwise(versions)]
-    unsettled = ranges.union(*changes)
-    # Each code point is tried once in each state that it has had.
+    ever_changed = ranges.union(*changes)
+    # A code point is tried again only in the versions that changed it.
     found = [
         Reading(UNICODE_TABLES, with_tables(tables), affects)
-        for tables, affects in zip(versions, [unsettled, *changes], strict=True)
+        for tables, affects in zip(versions, [ever_changed, *changes], strict=True)
     ]
-    still_open = ranges.difference(versions[-1].category("Cn"), _NEVER_ASSIGNED)
+    assignable = ranges.difference(versions[-1].category("Cn"), _NEVER_ASSIGNED)
     for category in _FUTURE_CATEGORIES:
-        swaps = with_tables(versions[-1].with_category(still_open, category))
-        found.append(Reading(UNICODE_TABLES, swaps, still_open, is_future=True))
+        swaps = with_tables(versions[-1].with_category(assignable, category))
+        found.append(Reading(UNICODE_TABLES, swaps, assignable, is_future=True))
     return found
 
 
 @cache
 def _mixed_readings() -> list[Reading]:
-    """One of BERT's category tables is of another age than the rest, as upstream's own are."""
+    """One of BERT's category tables follows a newer Unicode than the rest."""
     oldest, newest = database(VERSIONS[0]), database(VERSIONS[-1])
     moved = (
         ranges.difference(members, newest.categories[name])

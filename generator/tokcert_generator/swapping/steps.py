@@ -15,13 +15,15 @@ import tokcert_reference
 Swaps = Mapping[str, Any]
 """Replacements by dotted name within the reference, such as `unicode.database`."""
 
+_MISSING = object()
+
 
 @contextmanager
 def swapped(swaps: Swaps) -> Iterator[None]:
     """Load a model inside this block: a tokenizer keeps what it made of the steps."""
     with ExitStack() as stack:
         for name, replacement in swaps.items():
-            step(name)  # so that it is known before it is swapped
+            step(name)  # caches the original before it is replaced
             for holder, attribute in _holders(name):
                 stack.enter_context(patch.object(holder, attribute, replacement))
         yield
@@ -37,12 +39,17 @@ def step(name: str) -> Any:
 def _holders(name: str) -> list[tuple[Any, str]]:
     """Where the step is defined, and every module that imported it by name."""
     path, _, attribute = name.rpartition(".")
-    holder = pkgutil.resolve_name(f"{tokcert_reference.__name__}.{path}")
-    original = getattr(holder, attribute)
+    try:
+        holder = pkgutil.resolve_name(f"{tokcert_reference.__name__}.{path}")
+        original = getattr(holder, attribute)
+    except (AttributeError, ValueError):
+        raise LookupError(f"the reference has no step named {name}") from None
+    if not isinstance(holder, ModuleType):
+        return [(holder, attribute)]
     importers = [
         module
-        for module in (_modules() if isinstance(holder, ModuleType) else ())
-        if module is not holder and vars(module).get(attribute, _holders) is original
+        for module in _modules()
+        if module is not holder and vars(module).get(attribute, _MISSING) is original
     ]
     return [(one, attribute) for one in (holder, *importers)]
 

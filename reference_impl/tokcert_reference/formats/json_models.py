@@ -6,7 +6,7 @@ from tokcert_reference.errors import (
     ModelError,
     UnsupportedError,
 )
-from tokcert_reference.formats import json_values, vocab_merges
+from tokcert_reference.formats import vocab_merges
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.models.base import Model
 from tokcert_reference.models.bpe import Bpe
@@ -95,10 +95,7 @@ def unigram(node: Node) -> Model:
             raise vocab.child(index, row).error("must be a piece and its score")
         piece, score = row
         pieces.append(piece)
-        is_float = type(score) is bytes  # spares nearly every row the making of a Node
-        scores.append(
-            json_values.read_float(score) if is_float else vocab.child(index, score).number()
-        )
+        scores.append(vocab.child(index, score).number())
     node.limits.check_tokens(pieces)
     byte_fallback = node.get("byte_fallback", False).flag()
     return Unigram(pieces, scores, unk_id.size() if unk_id else None, byte_fallback=byte_fallback)

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from tokcert_reference.errors import ModelError
@@ -80,7 +80,7 @@ class Node:
     def child(self, key: object, value: Any) -> Node:
         if len(self.path) >= self.limits.max_depth:
             raise self.error(f"is nested deeper than max_depth, {self.limits.max_depth}")
-        return replace(self, value=value, path=(*self.path, str(key)))
+        return Node(value, self.limits, (*self.path, str(key)))
 
     def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = self.expect(dict, "an object")

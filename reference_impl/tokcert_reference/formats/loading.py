@@ -12,7 +12,7 @@ from tokcert_reference.errors import ModelError, UnsupportedError
 Source = str | os.PathLike[str] | BinaryIO
 
 _CHUNK = 1 << 20
-_LOOKALIKES = {
+_HINTS_BY_FIRST_BYTES = {
     (b"version https://git-lfs",): "It is a Git LFS pointer: run `git lfs pull`.",
     (b"<!DOCTYPE", b"<!doctype", b"<html"): "It is a web page: download the raw file.",
     (b"\xff\xfe", b"\xfe\xff"): "It is UTF-16: save it as UTF-8.",
@@ -55,7 +55,7 @@ def reading(source: Source, limits: LoadLimits) -> Iterator[bytes]:
             data = _read(source, limits)
         yield data
     except (ModelError, UnsupportedError) as error:
-        hints = [hint for starts, hint in _LOOKALIKES.items() if data.startswith(starts)]
+        hints = [hint for starts, hint in _HINTS_BY_FIRST_BYTES.items() if data.startswith(starts)]
         raise type(error)(". ".join([f"{name}: {error}", *hints])) from None
 
 

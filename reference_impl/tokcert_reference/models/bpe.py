@@ -9,6 +9,7 @@ from tokcert_reference.rules import implements
 from tokcert_reference.text.tokens import Token
 
 Pair = tuple[int, int]  # of ids
+Symbol = tuple[int, int]  # an id, and how many bytes of the word it covers
 
 
 class Bpe(Model):
@@ -27,24 +28,25 @@ class Bpe(Model):
         self.vocab, self.unk_token, self.prefix, self.suffix = vocab, unk_token, prefix, suffix
         self.fuse_unk, self.byte_fallback = fuse_unk, byte_fallback
         self.ignore_merges = ignore_merges
-        self.ranks, self.results = self.rank(merges)
+        self.ranks, self.results = self.rank_merges(merges)
 
     @implements(
-        "0212.listed-pairs-only",
         "0212.every-merge",
         "0213.repeated-merge",
         "0213.merges-in-vocabulary",
         "0231.inconsistent-model",
     )
-    def rank(self, merges: Iterable[tuple[str, str]]) -> tuple[dict[Pair, float], dict[Pair, int]]:
+    def rank_merges(
+        self, merges: Iterable[tuple[str, str]]
+    ) -> tuple[dict[Pair, int], dict[Pair, int]]:
         """The rank and the result of each pair. A merge that is listed twice ranks last."""
         vocab = self.vocab
-        ranks: dict[Pair, float] = {}
+        ranks: dict[Pair, int] = {}
         results: dict[Pair, int] = {}
         for rank, (left, right) in enumerate(merges):
             try:
                 pair = (vocab[left], vocab[right])
-                ranks[pair] = float(rank)  # compares sooner with infinity than an int does
+                ranks[pair] = rank
                 results[pair] = vocab[self.joined(left, right)]
             except KeyError as missing:
                 error = MergeSizeError if self.is_oversized(left, right) else ModelError
@@ -72,17 +74,24 @@ class Bpe(Model):
     def ids(self, word: str) -> list[int]:
         if self.is_taken_whole(word):
             return [self.vocab[word]]
-        return merging.merge(self.symbols(word)[0], self.ranks.get, self.results.__getitem__)
+        return merging.merge(self.symbols(word)[0], self.rank, self.join)
 
     def tokens(self, word: str) -> list[Token]:
         if self.is_taken_whole(word):
             return [Token(self.vocab[word], word, (0, len(word.encode())))]
-        merged = merging.merge(  # of symbols that are an id and a size
-            [*zip(*self.symbols(word), strict=True)],
-            lambda pair, never: self.ranks.get((pair[0][0], pair[1][0]), never),
-            lambda pair: (self.results[pair[0][0], pair[1][0]], pair[0][1] + pair[1][1]),
+        merged = merging.merge(
+            list(zip(*self.symbols(word), strict=True)),
+            lambda left, right: self.rank(left[0], right[0]),
+            lambda left, right: (self.join(left[0], right[0]), left[1] + right[1]),
         )
         return end_to_end((id, self.entries[id], size) for id, size in merged)
+
+    @implements("0212.listed-pairs-only")
+    def rank(self, left: int, right: int) -> float:
+        return self.ranks.get((left, right), merging.NEVER)
+
+    def join(self, left: int, right: int) -> int:
+        return self.results[left, right]
 
     @implements("0227.ignore-merges")
     def is_taken_whole(self, word: str) -> bool:
@@ -91,7 +100,9 @@ class Bpe(Model):
     @implements("0227.code-points", "0227.prefix", "0227.suffix")
     def spellings(self, word: str) -> list[str]:
         """The entry that each character starts as."""
-        entries = [word[0], *(self.prefix + c for c in word[1:])] if self.prefix else [*word]
+        entries = list(word)
+        if self.prefix:
+            entries[1:] = [self.prefix + character for character in word[1:]]
         entries[-1] += self.suffix
         return entries
 
@@ -99,16 +110,16 @@ class Bpe(Model):
         """The ids that merging starts from, and the size of each in bytes."""
         entries = self.spellings(word)
         try:
-            return [*map(self.vocab.__getitem__, entries)], map(len, map(str.encode, word))
+            return [self.vocab[entry] for entry in entries], map(len, map(str.encode, word))
         except KeyError:
             symbols = self.symbols_with_unknowns(word, entries)
             return [id for id, _ in symbols], [size for _, size in symbols]
 
     @implements("0227.unknown", "0227.no-unknown", "0227.fuse-unk", "0227.byte-fallback")
-    def symbols_with_unknowns(self, word: str, entries: list[str]) -> list[tuple[int, int]]:
+    def symbols_with_unknowns(self, word: str, entries: list[str]) -> list[Symbol]:
         """With no unknown token and no byte fallback, an unknown character is dropped."""
-        symbols: list[tuple[int, int]] = []
-        waiting: list[tuple[int, int]] = []  # an unknown token, which fallback bytes overtake
+        symbols: list[Symbol] = []
+        waiting: list[Symbol] = []  # an unknown token, which upstream puts after any fallback bytes
         for character, entry in zip(word, entries, strict=True):
             size = len(character.encode())
             if entry in self.vocab:

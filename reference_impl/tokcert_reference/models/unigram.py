@@ -16,7 +16,7 @@ _NO_ID = -1
 
 class Search(viterbi.Viterbi):
     def take_unknown(self) -> int:
-        """Upstream gives up as soon as an unknown character leads, even if it would lose later."""
+        """Upstream gives up once an unknown character is best so far, even if it loses later."""
         if self.unknown_id == _NO_ID:
             raise MissingUnknownTokenError("a character is unknown, and the model has no unk_id")
         return self.unknown_id

@@ -15,9 +15,6 @@ class WordPiece(Model):
         self.vocab, self.unk_token, self.prefix = vocab, unk_token, prefix
         self.max_chars_per_word = max_chars_per_word
         self.longest_entry = max(map(len, vocab), default=0)
-        # By an entry's first characters, the length of the longest entry that starts so.
-        self.head = len(prefix) + 2
-        self.reach = {entry[: self.head]: len(entry) for entry in sorted(vocab, key=len)}
         self.require_unknown_token()
 
     @implements("0202.needs-unknown")
@@ -35,7 +32,7 @@ class WordPiece(Model):
         pieces = self.segment(word)
         return end_to_end((self.vocab[entry], entry, len(part.encode())) for entry, part in pieces)
 
-    @implements("0200.longest-match", "0200.continuation-prefix", "0200.word-cap")
+    @implements("0200.longest-match", "0200.word-cap")
     def segment(self, word: str) -> list[tuple[str, str]]:
         """Each vocabulary entry, and the part of the word that it covers."""
         if self.is_too_long(word):
@@ -43,11 +40,12 @@ class WordPiece(Model):
         pieces: list[tuple[str, str]] = []
         start = 0
         while start < len(word):
-            piece = self.longest_match(word, start)
-            if piece is None:
+            match = self.longest_match(word, start)
+            if match is None:
                 return self.uncovered(word, pieces)
-            pieces.append(piece)
-            start += len(piece[1])
+            entry, part = match
+            pieces.append((entry, part))
+            start += len(part)
         return pieces
 
     @implements("0200.word-cap", "0200.cap-counts-code-points")
@@ -55,17 +53,18 @@ class WordPiece(Model):
         """In code points, after normalization."""
         return len(word) > self.max_chars_per_word
 
-    @implements("0200.longest-match", "0200.code-points")
+    @implements("0200.longest-match", "0200.continuation-prefix", "0200.code-points")
     def longest_match(self, word: str, start: int) -> tuple[str, str] | None:
-        prefix, vocab, head = self.prefix if start else "", self.vocab, self.head
-        entry = prefix + word[start : start + self.longest_entry]
-        if entry not in vocab:
-            entry = entry[: self.reach.get(entry[:head], head - 1)]
-        while entry != prefix:
-            if entry in vocab:
-                return entry, entry[len(prefix) :]
-            entry = entry[:-1]
+        prefix = self.prefix if start > 0 else ""
+        for end in range(self.furthest_end(word, start), start, -1):
+            part = word[start:end]
+            if prefix + part in self.vocab:
+                return prefix + part, part
         return None
+
+    def furthest_end(self, word: str, start: int) -> int:
+        """For speed: no entry ends later, and trying every end would take quadratic time."""
+        return min(len(word), start + self.longest_entry)
 
     @implements("0200.all-or-nothing", "0200.unknown-token")
     def uncovered(self, word: str, matched: list[tuple[str, str]]) -> list[tuple[str, str]]:

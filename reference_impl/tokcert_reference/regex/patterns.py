@@ -24,15 +24,19 @@ class Pattern:
     def __init__(self, source: str, *, may_be_empty: bool = False) -> None:
         self.source, self.may_be_empty = f"({source})", may_be_empty
         self.first_plane_regex = re.compile(ranges.for_first_plane(self.source))
-        # Then `re`'s own split gives the same answer as `spans`, and sooner.
-        self.is_simple = not may_be_empty and self.first_plane_regex.groups == 1
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.source)
 
     def regex_for(self, text: str) -> re.Pattern[str]:
+        """For speed: a text with nothing above U+FFFF is matched against shorter classes."""
         return self.first_plane_regex if text.isascii() or not _find_astral(text) else self.regex
+
+    @cached_property
+    def can_use_re_split(self) -> bool:
+        """For speed: with no empty match and no inner group, `re.split` finds what `spans` does."""
+        return not self.may_be_empty and self.first_plane_regex.groups == 1
 
     def occurs_in(self, text: str) -> bool:
         return self.regex_for(text).search(text) is not None
@@ -52,13 +56,13 @@ class Pattern:
         regex = self.regex_for(text)
         if not regex.search(text):
             return text
-        if self.is_simple and not isinstance(text, Aligned):
+        if self.can_use_re_split and not isinstance(text, Aligned):
             return content.join(regex.split(text)[::2])
         return alignment.splice(text, ((*span, content) for span in self.spans(text)))
 
     def cut(self, text: str) -> list[str]:
         """Gap, match, gap, and so on to a last gap. Gaps may be empty."""
-        if self.is_simple:
+        if self.can_use_re_split:
             return self.regex_for(text).split(text)
         bounds = [0, *(bound for span in self.spans(text) for bound in span), len(text)]
         plain = str(text)
@@ -84,7 +88,7 @@ def split(text: str, pattern: Pattern, behavior: str, invert: bool = False) -> l
     """Split at the delimiters, which are the matches or, inverted, the gaps between them."""
     parts = pattern.cut(text)
     if behavior == "Removed":
-        parts = alignment.carve(text, parts)[invert::2]
+        parts = alignment.carve(text, parts)[1 if invert else 0 :: 2]
     elif behavior == "Isolated":
         parts = alignment.carve(text, parts)
     else:

@@ -45,21 +45,23 @@ class Bpe:
         "0206.code-points", "0206.only-by-merging", "0207.user-defined", "0207.user-defined-frozen"
     )
     def segment(self, text: str) -> list[tuple[int, str]]:
-        ranks, frozen, unused = self.ranks, self.frozen, self.unused
         halves: Halves = {}
 
-        def rank_of(pair: tuple[str, str], never: float) -> float:
-            piece = pair[0] + pair[1]
-            if piece not in ranks or pair[0] in frozen or pair[1] in frozen:
-                return never
-            if piece in unused:
-                halves[piece] = pair  # the last pair seen stands for all, merged or not
-            return ranks[piece]
+        def join(left: str, right: str) -> str:
+            if left + right in self.unused:
+                halves[left + right] = (left, right)
+            return left + right
 
         path = []
-        for symbol in merging.merge(self.symbol.findall(text), rank_of, "".join):
+        for symbol in merging.merge(self.symbol.findall(text), self.pair_rank, join):
             path += self.resolve(symbol, halves, 0)
         return path
+
+    @implements("0206.only-by-merging", "0207.user-defined-frozen")
+    def pair_rank(self, left: str, right: str) -> float:
+        if left in self.frozen or right in self.frozen:
+            return merging.NEVER
+        return self.ranks.get(left + right, merging.NEVER)
 
     @implements("0207.unused")
     def resolve(self, symbol: str, halves: Halves, depth: int) -> list[tuple[int, str]]:

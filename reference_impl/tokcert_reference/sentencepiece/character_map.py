@@ -4,10 +4,7 @@ The blob is a 32-bit size, a double-array trie over UTF-8 of that size, and then
 replacements, each ended by NUL. The trie's values are offsets into the replacements.
 """
 
-import operator
 import struct
-from collections.abc import Iterable
-from itertools import compress
 
 from tokcert_reference.cache import Cache
 from tokcert_reference.errors import ModelError
@@ -29,16 +26,6 @@ class CharacterMap:
         self.units: tuple[int, ...] = struct.unpack_from(f"<{count}I", blob, 4)
         self.replacements = blob[4 + 4 * count :]
         self.entries = Cache(self.look_up)
-        self.openings = Cache(self.may_open_key)
-
-    def possible_starts(self, text: str) -> Iterable[int]:
-        """The places where a key may start, judged by two characters. Most text has few."""
-        pairs = map(operator.add, text, text[1:] + "\0")
-        return compress(range(len(text)), map(self.openings.__getitem__, pairs))
-
-    def may_open_key(self, pair: str) -> bool:
-        is_path, replacement = self.entries[pair[0]]
-        return is_path and (replacement is not None or self.look_up(pair)[0])
 
     def matches(self, text: str, start: int) -> list[tuple[int, str]]:
         """The end and the replacement of each key that the text has at `start`, shortest first."""

@@ -1,4 +1,4 @@
-"""What a .model file says, with no decision taken yet on what it means."""
+"""Reads the fields of a .model file."""
 
 import struct
 from enum import IntEnum
@@ -66,17 +66,17 @@ def parse(data: bytes, limits: LoadLimits) -> SentencePieceVocabulary:
 
 @implements("0209.defaults")
 def _piece(data: bytes) -> tuple[bytes, bytes, PieceType]:
-    # Nearly every piece is a short text and then a score, and is worth reading directly.
-    if (
-        7 <= len(data) < 0x87
-        and data[0] == _TEXT
-        and data[1] == len(data) - 7
-        and data[-5] == _SCORE
-    ):
+    if _is_text_then_score(data):
         return data[2:-5], data[-4:], _NORMAL
     fields = list(protobuf.fields(data))
     last = dict(fields)
     return last.get(_TEXT, b""), last.get(_SCORE, bytes(4)), _enum(fields, _TYPE, _NORMAL)
+
+
+def _is_text_then_score(data: bytes) -> bool:
+    """For speed: nearly every piece is a text of under 128 bytes and a score, and nothing else."""
+    size = len(data) - 7  # less two tags, the text's length and four bytes of score
+    return 0 <= size < 0x80 and data[0] == _TEXT and data[1] == size and data[-5] == _SCORE
 
 
 @implements("0209.defaults")

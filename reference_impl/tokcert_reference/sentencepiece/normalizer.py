@@ -1,7 +1,7 @@
 """SentencePiece's normalizer: the file's character map (ADR 0014), then the whitespace flags."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from tokcert_reference.regex import patterns
 from tokcert_reference.rules import implements
@@ -60,19 +60,12 @@ class Normalizer:
     def apply_map(self, text: str) -> list[Chunk]:
         """At each place: a user-defined piece as it is, else a key, else one character."""
         chunks: list[Chunk] = []
-        done = 0
-        for start in self.places_to_try(text):
-            if start >= done and (match := self.match(text, start)):
-                chunks += enumerate(text[done:start], done)
-                done = match[0]
-                chunks.append((start, match[1]))
-        chunks += enumerate(text[done:], done)
+        start = 0
+        while start < len(text):
+            end, part = self.match(text, start) or (start + 1, text[start])
+            chunks.append((start, part))
+            start = end
         return chunks
-
-    def places_to_try(self, text: str) -> Iterable[int]:
-        if self.protected and self.protected.search(text):
-            return range(len(text))
-        return self.map.possible_starts(text) if self.map else ()
 
     @implements("0014.no-map", "0207.user-defined-not-mapped")
     def match(self, text: str, start: int) -> tuple[int, str] | None:
@@ -95,9 +88,7 @@ class Normalizer:
 
     @implements("0204.collapses", "0204.only-space")
     def collapse_spaces(self, chunks: list[Chunk]) -> list[Chunk]:
-        """Only U+0020 counts. Other whitespace is the map's business."""
-        if "  " not in " " + _joined(chunks):
-            return chunks
+        """Only U+0020 counts. Only the character map can change other whitespace."""
         collapsed, after_space = [], True
         for chunk in chunks:
             if after_space:

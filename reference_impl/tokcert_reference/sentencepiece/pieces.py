@@ -1,8 +1,7 @@
-"""Which pieces play which part."""
+"""A model's pieces, looked up by type."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import compress
 
 from tokcert_reference.models import base
 from tokcert_reference.rules import implements
@@ -13,7 +12,7 @@ NO_ID = -1  # the unknown id of a model that has byte fallback and no unknown pi
 
 @implements("0013.types-from-file")
 def piece_types(vocabulary: SentencePieceVocabulary) -> Sequence[PieceType]:
-    """The file's own, never guessed from an id (ADR 0013). Byte fallback retires a NUL piece."""
+    """The file's own, never guessed from an id (ADR 0013). With byte fallback, NUL is unused."""
     if not vocabulary.byte_fallback:
         return vocabulary.types
     pairs = zip(vocabulary.pieces, vocabulary.types, strict=True)
@@ -33,15 +32,14 @@ class Pieces:
         self.user_defined = self.by_text([PieceType.USER_DEFINED])
 
     def ids_of(self, types: Collection[PieceType]) -> list[int]:
-        return [*compress(range(len(self.types)), map(frozenset(types).__contains__, self.types))]
+        return [id for id, kind in enumerate(self.types) if kind in types]
 
     @implements("0013.ids-from-file", "0209.exact-pieces")
     def by_text(self, types: Collection[PieceType]) -> dict[str, int]:
-        ids = self.ids_of(types)
-        return dict(zip(map(self.texts.__getitem__, ids), ids, strict=True))
+        return {self.texts[id]: id for id in self.ids_of(types)}
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        """Where a marker and an ordinary piece are spelled alike, the marker has the name."""
+        """An unknown, control or byte piece wins over an ordinary one that is spelled alike."""
         markers = self.by_text([PieceType.UNKNOWN, PieceType.CONTROL, PieceType.BYTE])
         return self.by_text(list(PieceType)) | markers

@@ -17,18 +17,13 @@ def fields(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each field's tag and undecoded value."""
     position, size = 0, len(data)
     while position < size:
-        key, start = data[position], position + 1
-        if key >= 0x80:
-            key, start = varint(data, position)
-            key &= 0xFFFFFFFF  # as upstream's parser does
+        key, start = varint(data, position)
+        key &= 0xFFFFFFFF  # as upstream's parser does
         wire_type = key & 7
         if key < 8 or start > position + 5:
             raise malformed("a field's number is out of range")
         if wire_type == BYTES:
-            if start < size and data[start] < 0x80:
-                length, start = data[start], start + 1
-            else:
-                length, start = varint(data, start)
+            length, start = varint(data, start)
             position = start + length
         elif wire_type == VARINT:
             position = varint(data, start)[1]

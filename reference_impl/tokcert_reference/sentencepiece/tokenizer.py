@@ -13,7 +13,7 @@ Path = list[tuple[int, str]]  # each id, and the normalized text that it covers
 
 
 class SentencePieceTokenizer:
-    """Takes what `load_sentencepiece` gives. Markers in a text are ordinary characters."""
+    """Takes what `load_sentencepiece` gives. A control piece in a text, such as <s>, is text."""
 
     def __init__(self, vocabulary: SentencePieceVocabulary) -> None:
         self.vocabulary = vocabulary

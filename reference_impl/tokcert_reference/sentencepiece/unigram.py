@@ -1,17 +1,23 @@
 """SentencePiece's unigram: float32 scores, over the whole text at once.
 
-Rounding depends on all that came before, so only a word's candidates can be cached, not its answer.
+Rounding depends on all that came before, so a word's answer cannot be cached.
 """
+
+from array import array
 
 from tokcert_reference.models import viterbi
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 
-MATCHABLE_TYPES = (PieceType.NORMAL, PieceType.USER_DEFINED)  # ADR 0013: markers never match
+MATCHABLE_TYPES = (PieceType.NORMAL, PieceType.USER_DEFINED)  # ADR 0013
 UNKNOWN_PENALTY = 10.0
 PENALTY_FLOOR = 0.0  # ADR 0013: upstream has none
 REBASE_THRESHOLD = 100_000.0
+
+
+def float32(value: float) -> float:
+    return array("f", [value])[0]
 
 
 @implements(
@@ -27,7 +33,7 @@ def matchable(pieces: Pieces) -> dict[str, int]:
 
 @implements("0013.unknown-penalty")
 def lowest_score(pieces: Pieces) -> float:
-    normal_scores = map(pieces.scores.__getitem__, pieces.ids_of([PieceType.NORMAL]))
+    normal_scores = [pieces.scores[id] for id in pieces.ids_of([PieceType.NORMAL])]
     return min([PENALTY_FLOOR, *normal_scores])
 
 
@@ -38,8 +44,6 @@ def user_defined_score(piece: str) -> float:
 
 
 class Unigram(viterbi.Viterbi):
-    sum_type = "f"  # float32
-
     @implements("0013.unknown-penalty")
     def __init__(self, pieces: Pieces) -> None:
         scores = list(pieces.scores)
@@ -47,6 +51,10 @@ class Unigram(viterbi.Viterbi):
             scores[id] = self.add(0.0, user_defined_score(piece))
         unknown_score = self.add(lowest_score(pieces), -UNKNOWN_PENALTY)
         super().__init__(matchable(pieces), scores, pieces.unknown_id, unknown_score)
+
+    def add(self, total: float, score: float) -> float:
+        """The float64 sum of two float32 values, rounded to float32, is their float32 sum."""
+        return float32(total + score)
 
     def rebase_threshold(self) -> float:
         return REBASE_THRESHOLD

@@ -29,17 +29,14 @@ def check_spelling(vocabulary: SentencePieceVocabulary) -> None:
         raise ModelError(f"piece {texts.index('')} is empty")
     if max(map(len, map(str.encode, texts)), default=0) > LONGEST_PIECE:
         raise ModelError(f"a piece is longer than {LONGEST_PIECE:,} bytes")
-    if "\0" in "".join(texts):
-        for id, kind in enumerate(pieces.piece_types(vocabulary)):
-            if "\0" in texts[id] and (texts[id], kind) != ("\0", PieceType.UNUSED):
-                raise ModelError(f"piece {id} holds a NUL")
+    for id, kind in enumerate(pieces.piece_types(vocabulary)):
+        if "\0" in texts[id] and (texts[id], kind) != ("\0", PieceType.UNUSED):
+            raise ModelError(f"piece {id} holds a NUL")
 
 
 @implements("0209.distinct-pieces")
 def check_duplicates(vocabulary: SentencePieceVocabulary) -> None:
-    """A unigram model may spell one marker and one ordinary piece alike."""
-    if len(set(vocabulary.pieces)) == vocabulary.count:
-        return
+    """A unigram model may spell one ordinary piece like an unknown, control or byte piece."""
     apart = vocabulary.model_type == ModelType.UNIGRAM
     pairs = zip(vocabulary.pieces, vocabulary.types, strict=True)
     for (piece, _), count in Counter((p, apart and kind in _ORDINARY) for p, kind in pairs).items():

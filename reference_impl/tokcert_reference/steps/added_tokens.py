@@ -94,8 +94,6 @@ class Finder:
     @implements("0232.matched-whole", "0232.longest")
     def split(self, text: str) -> list[str | Found]:
         """The added tokens and the stretches between them, none of them empty."""
-        if not (self.ids and self.pattern.search(text)):
-            return [text] if text else []
         parts: list[str | Found] = []
         done = 0
         for match in self.pattern.finditer(text):

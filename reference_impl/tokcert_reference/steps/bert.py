@@ -112,8 +112,6 @@ class BertNormalizer(Normalizer):
         "0144.pads-ideographs", "0201.ideograph-ranges", "0201.only-ideographs", "0210.cjk-range"
     )
     def pad_ideographs(self, text: str) -> str:
-        if text.isascii() or not self.ideograph.search(text):
-            return text
         return alignment.splice(
             text, [(*m.span(), f" {m[0]} ") for m in self.ideograph.finditer(text)]
         )

@@ -25,7 +25,7 @@ class ByteLevelNormalizer(Normalizer):
 
     @implements("0222.byte-level")
     def normalize(self, text: str) -> str:
-        return alignment.spell_bytes([text], self.stand_ins)[0]
+        return alignment.spell_bytes(text, self.stand_ins)
 
 
 class ByteLevelPreTokenizer(PreTokenizer):
@@ -40,7 +40,7 @@ class ByteLevelPreTokenizer(PreTokenizer):
     def split(self, text: str) -> list[str]:
         if self.add_prefix_space and self.lacks_prefix_space(text):
             text = alignment.prepend(text, " ")
-        return alignment.spell_bytes(self.words(text), self.stand_ins)
+        return [alignment.spell_bytes(word, self.stand_ins) for word in self.words(text)]
 
     @implements("0211.prefix-space")
     def lacks_prefix_space(self, text: str) -> bool:

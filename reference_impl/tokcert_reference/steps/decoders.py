@@ -1,4 +1,4 @@
-"""The decoders that belong to no one family. Each turns a list of strings into another."""
+"""The general-purpose decoders. Each turns a list of strings into another."""
 
 import re
 from collections.abc import Iterable

@@ -37,8 +37,6 @@ class MetaspacePreTokenizer(PreTokenizer):
 
     @implements("0225.split")
     def words(self, text: str) -> list[str]:
-        if text.find(self.replacement, 1) < 0:
-            return [text]
         return patterns.split(text, self.marker, "MergedWithNext")
 
 

@@ -42,22 +42,24 @@ class Decomposed(Normalizer):
 
     def __init__(self, *, compatibility: bool = False) -> None:
         self.table = decompositions(compatibility=compatibility)
-        self.dense_table = alignment.dense(self.table)
         self.classes = {chr(point): value for point, value in combining_classes().items()}
         self.two_marks = Pattern(ranges.regex(ranges.of(combining_classes())) * 2)
 
     @implements("0222.nfd", "0222.nfkd")
     def normalize(self, text: str) -> str:
+        quick = self.without_reordering(text)
+        return apply(text, self.decompose(text)) if quick is None else quick
+
+    def without_reordering(self, text: str) -> str | None:
+        """For speed: the normal form, or None if two marks meet and may have to change places."""
         if text.isascii():
             return text
-        decomposed = text.translate(self.dense_table)
-        if not self.two_marks.occurs_in(decomposed):
-            return decomposed
-        return apply(text, self.decompose(text))
+        decomposed = text.translate(self.table)
+        return None if self.two_marks.occurs_in(decomposed) else decomposed
 
     def decompose(self, text: str) -> list[Edit]:
         edits = [
-            (part, min(index, 1))
+            (part, 1 if index > 0 else 0)
             for character in text
             for index, part in enumerate(self.table.get(ord(character), character))
         ]
@@ -93,9 +95,13 @@ class Composed(Normalizer):
 
     @implements("0222.nfc", "0222.nfkc")
     def normalize(self, text: str) -> str:
-        if not self.unstable.occurs_in(text):
+        if self.is_surely_normal(text):
             return text
         return apply(text, self.compose(self.decomposed.decompose(text)))
+
+    def is_surely_normal(self, text: str) -> bool:
+        """For speed: most text has no character that normalizing could touch."""
+        return not self.unstable.occurs_in(text)
 
     def compose(self, edits: list[Edit]) -> list[Edit]:
         result: list[Edit] = []

@@ -1,4 +1,4 @@
-"""The normalizers that belong to no one family."""
+"""The general-purpose normalizers."""
 
 from collections.abc import Iterable
 
@@ -72,7 +72,7 @@ class DropSurrogates(Replace):
 
 class Lowercase(Normalizer):
     def __init__(self) -> None:
-        self.table = alignment.dense(classes.lowercase_table())
+        self.table = classes.lowercase_table()
 
     @implements("0222.lowercase")
     def normalize(self, text: str) -> str:

@@ -1,4 +1,4 @@
-"""The pre-tokenizers that belong to no one family."""
+"""The general-purpose pre-tokenizers."""
 
 import re
 from collections.abc import Iterable

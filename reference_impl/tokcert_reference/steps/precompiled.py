@@ -20,7 +20,7 @@ class Precompiled(Normalizer):
     @implements("0220.charsmap", "0220.charsmap-by-grapheme")
     def normalize(self, text: str) -> str:
         clusters = self.cluster.findall(text)
-        result = "".join(map(self.mapped.__getitem__, clusters))
+        result = "".join([self.mapped[cluster] for cluster in clusters])
         return alignment.realign(text, result, lambda: self.edits(clusters))
 
     def map_grapheme(self, grapheme: str) -> str:

@@ -7,8 +7,8 @@ functions here carry the spans along, so offsets cost nothing until someone want
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, cast
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from tokcert_reference.rules import implements
 
@@ -51,24 +51,12 @@ def expand(text: Aligned, parts: list[str]) -> Aligned:
     return aligned("".join(parts), spans, text.origin)
 
 
-def dense(table: Mapping[int, str | None]) -> list[str | int | None]:
-    """A table for `translate`, which is slow at finding out that a dict lacks a key."""
-    entries: list[str | int | None] = [*range(0x10000)]
-    entries += range(len(entries), max(table, default=0) + 1)
-    for point, entry in table.items():
-        entries[point] = entry
-    return entries
-
-
 @implements("0236.spaces")
-def spell_bytes(words: list[str], stand_ins: str) -> list[str]:
-    """Write each UTF-8 byte of each word as a character."""
-    if not words:
-        return []
-    if isinstance(words[0], Aligned):
-        return [expand(cast(Aligned, word), spell_bytes([*word], stand_ins)) for word in words]
-    joined = b"\xff".join(map(str.encode, words))  # a byte that UTF-8 never uses
-    return codecs.charmap_decode(joined, "strict", stand_ins)[0].split(stand_ins[0xFF])
+def spell_bytes(text: str, stand_ins: str) -> str:
+    """Write each UTF-8 byte as a character."""
+    if isinstance(text, Aligned):
+        return expand(text, [spell_bytes(character, stand_ins) for character in text])
+    return codecs.charmap_decode(text.encode(), "strict", stand_ins)[0]
 
 
 @implements("0236.spaces")

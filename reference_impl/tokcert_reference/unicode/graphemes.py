@@ -26,6 +26,4 @@ def cluster_pattern() -> re.Pattern[str]:
     base = ranges.regex(ranges.complement(members(*controls)))
     core = f"(?:{hangul}|{flag}|{emoji}|{conjunct}|{base})"
     marks = one("Extend", "ZWJ", "SpacingMark", "E_Modifier")  # the last is Unicode 9's and 10's
-    # Not part of the rule: it spares most ASCII the search through all the other classes.
-    lone_ascii = r"[ -~](?![^\x00-\x7f])"
-    return re.compile(f"{lone_ascii}|\r\n|{one(*controls)}|{one('Prepend')}*{core}{marks}*")
+    return re.compile(f"\r\n|{one(*controls)}|{one('Prepend')}*{core}{marks}*")

@@ -18,7 +18,7 @@ _HIDDEN_MODULES = ("adapter", "cache", "formats.wordpiece_json", "rules")
 _HIDDEN_NAMES = (
     *("SpecialTokenTemplate", "__post_init__", "_freeze", "_require", "try_get_id"),
     *("with_category", "_PROPERTIES_BY_CATEGORY", "_GRAPHEME_BREAKS_BY_CATEGORY"),
-    *("LoadLimits", "_CHUNK", "_LOOKALIKES", "reading"),
+    *("LoadLimits", "_CHUNK", "_HINTS_BY_FIRST_BYTES", "reading"),
 )
 _HIDDEN_NAME = m.Name(m.MatchIfTrue(_HIDDEN_NAMES.__contains__))
 _HIDDEN = m.OneOf(

@@ -9,12 +9,8 @@ import sys
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
 from types import CodeType, ModuleType
-from typing import Any
-from unittest.mock import patch
 
 from coverage import Coverage
 
@@ -27,7 +23,6 @@ from tokcert.judging.runner import Runner
 from tokcert.protocol.session import Limits, RunStopped, Session
 from tokcert.suite.suite import Suite
 from tokcert_generator.swapping.in_process import InProcess
-from tokcert_reference.text import alignment
 from tokcert_tools.mutation.mutants import Mutant
 from tokcert_tools.mutation.reach import Place, Reach
 
@@ -46,7 +41,6 @@ class Trial:
         self._paths = {name: str(module.__file__) for name, module in self._modules.items()}
         self.sources = reference_sources()
         self._code = {name: self._compile(name, source) for name, source in self.sources.items()}
-        self._tables: dict[tuple[Any, ...], Any] = {}
         self._passes: dict[str, int] = {}
         self.seconds: dict[str, float] = {}
         self._reach = Reach(self.sources, self._run_original())
@@ -81,8 +75,6 @@ class Trial:
         names = list(self._modules)
         for name in names[names.index(mutant.module) :]:
             exec(code if name == mutant.module else self._code[name], vars(self._modules[name]))
-        if not self._is_in_dense(mutant):
-            alignment.dense = partial(self._remembered, alignment.dense)
         for key in keys:
             signal.setitimer(signal.ITIMER_PROF, _GRACE + _SLOWDOWN * self.seconds[key])
             results = self._run(self._tasks[key])
@@ -93,8 +85,7 @@ class Trial:
     def _run_original(self) -> dict[Place, set[str]]:
         """Times each model, and gives the models on which each line runs."""
         tracer = Coverage(data_file=None, config_file=False, include=list(self._paths.values()))
-        remembering = patch.object(alignment, "dense", partial(self._remembered, alignment.dense))
-        with progress("Tracing models", len(self._tasks)) as advance, remembering, tracer.collect():
+        with progress("Tracing models", len(self._tasks)) as advance, tracer.collect():
             for key, task in self._tasks.items():
                 tracer.switch_context(key)
                 start = time.process_time()
@@ -122,17 +113,6 @@ class Trial:
         with suppress(RunStopped):
             runner.run_task(task, session, results)
         return results
-
-    def _remembered(self, dense: Callable[[Any], Any], table: Mapping[int, str | None]) -> Any:
-        """`alignment.dense` is a pure function, and most of the time that a tiny BERT takes."""
-        key = tuple(table.items())
-        if key not in self._tables:
-            self._tables[key] = dense(table)
-        return self._tables[key]
-
-    def _is_in_dense(self, mutant: Mutant) -> bool:
-        lines = [line for _, _, line in alignment.dense.__code__.co_lines()]
-        return mutant.module == "text.alignment" and mutant.line in lines
 
     def _compile(self, module: str, source: str) -> CodeType:
         return compile(source, self._paths[module], "exec", dont_inherit=True)

@@ -15,7 +15,7 @@ def _merging(right: Step, ranking: Step, merge: Step = merging.merge) -> Step:
     return lambda self, word: (
         right(self, word)
         if self.is_taken_whole(word)
-        else merge(self.symbols(word)[0], ranking(self), self.results.__getitem__)
+        else merge(self.symbols(word)[0], ranking(self), self.join)
     )
 
 
@@ -35,7 +35,7 @@ def byte_level_composes(right: Step) -> Step:
 @fault("0212.lowest-rank-first", _IDS)
 def bpe_merges_left_to_right(right: Step) -> Step:
     """The first pair that can merge does. Merge the pair that is earliest in the list."""
-    return _merging(right, lambda model: lambda pair, never: 0 if pair in model.ranks else never)
+    return _merging(right, lambda model: lambda *pair: 0 if pair in model.ranks else merging.NEVER)
 
 
 @fault(
@@ -45,13 +45,13 @@ def bpe_merges_left_to_right(right: Step) -> Step:
 )
 def bpe_ranks_by_id(right: Step) -> Step:
     """The pair whose result has the lowest id merges first. Rank by the list of merges."""
-    return _merging(right, lambda model: model.results.get)
+    return _merging(right, lambda model: lambda *pair: model.results.get(pair, merging.NEVER))
 
 
 @fault("0212.leftmost", _IDS)
 def bpe_merges_the_rightmost(right: Step) -> Step:
     """Where a merge fits twice, the rightmost goes first. Break ties toward the left."""
-    return _merging(right, lambda model: model.ranks.get, runtime.merge_from_the_right)
+    return _merging(right, lambda model: model.rank, runtime.merge_from_the_right)
 
 
 @fault("0212.listed-pairs-only", _IDS)
@@ -66,8 +66,8 @@ def bpe_joins_unlisted_pairs(right: Step) -> Step:
             self.by_result = {entries[id]: self.ranks[pair] for pair, id in self.results.items()}
         merged = merging.merge(
             [entries[id] for id in self.symbols(word)[0]],
-            lambda pair, never: self.by_result.get("".join(pair), never),
-            "".join,
+            lambda left, right: self.by_result.get(left + right, merging.NEVER),
+            lambda left, right: left + right,
         )
         return [self.vocab[entry] for entry in merged]
 

@@ -1,6 +1,4 @@
-"""Right readings of the rules, which `core` accepts and `exact` does not."""
-
-import operator
+"""Other valid readings of the rules, which `core` accepts and `exact` does not."""
 
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
@@ -21,18 +19,18 @@ def uses_runtime_regex_classes(right: Step) -> Step:
     return "15.0"
 
 
-@fault("0210.ties", "sentencepiece.unigram.Unigram.sum_type")
+@fault("0210.ties", "sentencepiece.unigram.Unigram.add")
 def spm_adds_in_float64(right: Step) -> Step:
     """Scores are added in float64, so near ties fall otherwise. That passes core; for exact,
     round each sum to float32."""
-    return "d"
+    return lambda self, total, score: total + score
 
 
 @fault("0210.ties", "sentencepiece.unigram.Unigram.beats")
 def spm_ties_go_to_the_shortest(right: Step) -> Step:
     """On equal sums the shortest last piece wins. That passes core; for exact, replace a path only
     with a strictly better one."""
-    return staticmethod(operator.ge)
+    return lambda self, total, best: total >= best
 
 
 @fault("0210.cjk-range", "steps.bert.IDEOGRAPHS")

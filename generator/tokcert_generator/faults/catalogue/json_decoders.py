@@ -20,7 +20,7 @@ def decoding_nothing_fails(right: Step) -> Step:
     """Decoding fails on an empty list, as when the first token is read without a check. Give the
     empty string."""
 
-    def decode(self: Any, ids: list[int], *, skip_special_tokens: bool) -> Any:
+    def decode(self: Any, ids: list[int], *, skip_special_tokens: bool = False) -> Any:
         if not ids:
             raise IndexError("there is no first token")
         return right(self, ids, skip_special_tokens=skip_special_tokens)
@@ -53,7 +53,7 @@ def added_tokens_decoded_apart(right: Step) -> Step:
     """The text between added tokens is decoded stretch by stretch, and all are joined with spaces.
     Send added tokens through the decoder in their place, like any other."""
 
-    def decode(self: Any, ids: list[int], *, skip_special_tokens: bool) -> str:
+    def decode(self: Any, ids: list[int], *, skip_special_tokens: bool = False) -> str:
         runs = groupby(ids, lambda id: id in self.added.spellings)
         texts = [right(self, [*run], skip_special_tokens=skip_special_tokens) for _, run in runs]
         return " ".join(filter(None, texts))

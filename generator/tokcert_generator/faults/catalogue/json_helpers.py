@@ -1,4 +1,4 @@
-"""Ways to spoil a step, which the faults of tokenizer.json share."""
+"""Ways to make a step wrong, which the faults of tokenizer.json share."""
 
 import copy
 from collections.abc import Callable

@@ -7,6 +7,7 @@ from typing import Any
 from tokcert_generator.faults.catalogue.json_helpers import altered, as_if
 from tokcert_generator.faults.fault import Step, fault
 from tokcert_reference.models.wordpiece import WordPiece
+from tokcert_reference.sentencepiece.unigram import float32
 from tokcert_reference.unicode import graphemes
 
 _UNIGRAM = "models.unigram.Unigram"
@@ -21,11 +22,11 @@ def unigram_hides_marker_pieces(right: Step) -> Step:
     return lambda self: {k: id for k, id in right(self).items() if not marker.fullmatch(k)}
 
 
-@fault("0221.float64-per-piece", "models.unigram.Search.sum_type")
+@fault("0221.float64-per-piece", "models.unigram.Search.add")
 def json_unigram_adds_in_float32(right: Step) -> Step:
     """Unigram adds a tokenizer.json's scores in float32, which decides some ties otherwise. That
     passes at `core`. For `exact`, use float64."""
-    return "f"
+    return lambda self, total, score: float32(total + score)
 
 
 @fault("0221.scores-as-parsed", "formats.json_values.read_float")
@@ -43,9 +44,9 @@ def json_unigram_is_greedy(right: Step) -> Step:
     def segment(self: Any, word: str) -> list[str]:
         parts, start = [], 0
         while start < len(word):
-            length = self.search.cached_candidates[word[start : start + self.search.longest]][-1][0]
-            parts.append(word[start : start + length])
-            start += length
+            end, _, _ = self.search.candidates(word, start)[-1]
+            parts.append(word[start:end])
+            start = end
         runs = groupby(parts, self.vocab.__contains__)
         return [part for is_known, run in runs for part in (run if is_known else ["".join(run)])]
 

@@ -67,9 +67,10 @@ def precompiled_by_longest_match(right: Step) -> Step:
 
     def normalize(self: Any, text: str) -> str:
         found: list[tuple[int, int, str]] = []
-        for start in self.map.possible_starts(text):
+        for start in range(len(text)):
             if (not found or start >= found[-1][1]) and (keys := self.map.matches(text, start)):
-                found.append((start, *keys[-1]))
+                end, replacement = keys[-1]
+                found.append((start, end, replacement))
         return alignment.splice(text, found)
 
     return normalize

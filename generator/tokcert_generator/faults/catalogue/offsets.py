@@ -50,7 +50,7 @@ def offsets_count_utf8(right: Step) -> Step:
 def offsets_count_utf16(right: Step) -> Step:
     """Offsets count UTF-16 units, and the adapter declares another unit. Convert them, or set
     offset_unit to `utf16`."""
-    return _counted_by(right, lambda character: 1 + (character > "\uffff"))
+    return _counted_by(right, lambda character: 2 if character > "\uffff" else 1)
 
 
 @fault("0236.spans", _PLACE)

@@ -44,6 +44,6 @@ def merge_from_the_right(
     """As a heap does that breaks ties the other way."""
     return merging.merge_with_heap(
         symbols[::-1],
-        lambda pair, never: rank((pair[1], pair[0]), never),
-        lambda pair: join((pair[1], pair[0])),
+        lambda left, right: rank(right, left),
+        lambda left, right: join(right, left),
     )[::-1]

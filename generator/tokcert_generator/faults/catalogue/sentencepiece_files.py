@@ -19,7 +19,7 @@ def spm_missing_flags_are_false(right: Step) -> Step:
 @fault("0209.any-field-order", "sentencepiece.protobuf.FIXED_64")
 def spm_cannot_skip_64_bit_fields(right: Step) -> Step:
     """A file with an unknown 64-bit field does not load. Skip unknown fields of every wire type."""
-    return None
+    return -1  # no field has this wire type
 
 
 @fault("0209.exact-pieces", "sentencepiece.pieces.Pieces.by_text")

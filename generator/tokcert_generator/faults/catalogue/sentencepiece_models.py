@@ -76,9 +76,9 @@ def spm_unigram_is_greedy(right: Step) -> Step:
     def segment(self: Unigram, text: str) -> Path:
         path, start = [], 0
         while start < len(text):
-            length, id, _ = self.cached_candidates[text[start : start + self.longest]][-1]
-            path.append((self.unknown_id if id is None else id, text[start : start + length]))
-            start += length
+            end, id, _ = self.candidates(text, start)[-1]
+            path.append((self.unknown_id if id is None else id, text[start:end]))
+            start = end
         return path
 
     return segment
@@ -103,16 +103,18 @@ def spm_unigram_steps_by_grapheme(right: Step) -> Step:
         if len(ends) == len(text):
             return right(self, text)
         next_end = dict(zip([0, *ends], ends, strict=False))
-        allowed, lattice = set(ends), []
-        for start, candidates in enumerate(self.lattice(text)):
-            found = []
-            if start in next_end:
-                found = [each for each in candidates if start + each[0] in allowed]
-                if not found or start + found[0][0] != next_end[start]:
-                    found.insert(0, (next_end[start] - start, None, self.unknown_score))
-            lattice.append(found)
+        allowed = set(ends)
+
+        def candidates(text: str, start: int) -> Step:
+            if start not in next_end:
+                return []
+            found = [each for each in self.candidates(text, start) if each[0] in allowed]
+            if not found or found[0][0] != next_end[start]:
+                found.insert(0, (next_end[start], None, self.unknown_score))
+            return found
+
         model = copy.copy(self)
-        model.lattice = lambda text: lattice
+        model.candidates = candidates
         return right(model, text)
 
     return segment

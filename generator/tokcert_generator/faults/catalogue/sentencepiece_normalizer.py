@@ -86,7 +86,9 @@ def spm_prefixes_the_empty_text(right: Step) -> Step:
 
     def trim_and_end(self: Normalizer, chunks: list[Chunk]) -> tuple[str, int]:
         text, kept = right(self, chunks)
-        return text or self.space * self.spec.add_dummy_prefix, kept
+        if not text and self.spec.add_dummy_prefix:
+            text = self.space
+        return text, kept
 
     return trim_and_end
 

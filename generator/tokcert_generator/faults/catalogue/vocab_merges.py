@@ -63,13 +63,13 @@ def merges_txt_skips_bad_lines(right: Step) -> Step:
 @fault("0213.merges-in-vocabulary", f"{_FILE}.load_vocab_merges")
 def merges_txt_skips_unknown_tokens(right: Step) -> Step:
     """A merge whose tokens vocab.json lacks is passed over. Refuse the pair of files."""
-    rank = Bpe.rank
+    rank = Bpe.rank_merges
 
     def rank_known(self: Bpe, merges: list[tuple[str, str]]) -> Step:
         return rank(self, [pair for pair in merges if {*pair, "".join(pair)} <= self.vocab.keys()])
 
     def load(*sources: Step, **options: Step) -> Step:
-        with swapped({"models.bpe.Bpe.rank": rank_known}):
+        with swapped({"models.bpe.Bpe.rank_merges": rank_known}):
             return right(*sources, **options)
 
     return load
