@@ -15,7 +15,9 @@ from tokcert_tools.cli import main
         ("0013.unknown-penalty", ["Permitted variant penalty-floor"]),
         ("bert/unassigned-kept", ['"a\\u0378b" gives [UNK] [100]']),
         ("drops-unassigned", ["Cn is dropped", "0146.keeps-unassigned", "gives"]),
-        ("0208.control", ["decodes to"]),
+        ("0208.control", ["  decode ", ' gives "']),
+        ("0200.longest-match", ["tokcert_reference.models.wordpiece.WordPiece.longest_match"]),
+        ("0210.ties", ["The reference has no code for it", "how to judge"]),
         ("0209.malformed", ["is refused"]),
     ],
 )

@@ -13,6 +13,7 @@ from tokcert.suite.groups import Group, Kind
 from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 from tokcert_generator.spec.adrs import Adr, number_of, read_adrs, replacements
+from tokcert_reference.rules import WITHOUT_CODE, implementations
 
 _EXAMPLES = 6
 _IDS_SHOWN = 12
@@ -58,7 +59,7 @@ class Explainer:
         while rule in self._replaced_by:
             rule = self._replaced_by[rule][0]
         adr, cases = self._adrs[number_of(rule)], self._cases_of(rule)
-        yield from ("", f"From ADR {adr.id}: {adr.title}", "", "Examples")
+        yield from ("", f"From ADR {adr.id}: {adr.title}", "", *_code_of(rule), "", "Examples")
         yield from islice(self._examples(cases, each=3), _EXAMPLES)
         yield from ("", *_wrapped(f"Cases: {', '.join(cases)}", indent=""))
         for fault in (fault for fault in self._faults.values() if fault.rule == rule):
@@ -126,6 +127,12 @@ class Explainer:
             for name, value in record.answer.items()
         )
         return f"  {given} gives {', '.join(answers)}, on {group.model}"
+
+
+def _code_of(rule: str) -> list[str]:
+    if rule in WITHOUT_CODE:
+        return ["The reference has no code for it", *_wrapped(WITHOUT_CODE[rule])]
+    return ["In the reference", *(f"  {name}" for name in implementations()[rule])]
 
 
 def _shown(name: str, value: str | list[object]) -> str:
