@@ -8,54 +8,54 @@ from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 
 class Planted(TokenizersAdapter):
-    def spoil(self, text):
+    def alter(self, text):
         return text
 
     def encode(self, *, texts, **keys):
-        return super().encode(texts=[self.spoil(text) for text in texts], **keys)
+        return super().encode(texts=[self.alter(text) for text in texts], **keys)
 
 
 class SixBugs(Planted):
     """Each needs three particular characters in a row. docs/own-model.md measures with it."""
 
-    def spoil(self, text):
+    def alter(self, text):
         for trigram in ("qzx", "tpd", "7;K", "]=[", "904", "ñÅß"):
             text = text.replace(trigram, trigram[::2])
         return text
 
 
 class Bigram(Planted):
-    def spoil(self, text):
+    def alter(self, text):
         return text.replace("qz", "q")
 
 
 class TwoBugs(Planted):
-    def spoil(self, text):
+    def alter(self, text):
         return text.replace("qzx", "qz").replace("7;K", "7K")
 
 
 class DropsUnassigned(Planted):
-    def spoil(self, text):
+    def alter(self, text):
         return regex.sub(r"[\p{Cn}\U0001fae9]", "", text)
 
 
 class PadsExtensionE(Planted):
     """Right at `core`."""
 
-    def spoil(self, text):
+    def alter(self, text):
         return "".join(f" {one} " if "\U0002b820" <= one <= "\U0002b91f" else one for one in text)
 
 
 class PadsExtensionEAndTrigram(PadsExtensionE):
-    def spoil(self, text):
-        return super().spoil(text).replace("qzx", "qz")
+    def alter(self, text):
+        return super().alter(text).replace("qzx", "qz")
 
 
 class TwoLiberties(PadsExtensionE):
     """Right at `core`: U+2E4F has been punctuation since Unicode 12."""
 
-    def spoil(self, text):
-        return super().spoil(text).replace("\u2e4f", " \u2e4f ")
+    def alter(self, text):
+        return super().alter(text).replace("\u2e4f", " \u2e4f ")
 
 
 class Repaths(Planted):
@@ -67,14 +67,14 @@ class Repaths(Planted):
 
 
 class Crashes(Planted):
-    def spoil(self, text):
+    def alter(self, text):
         if "qzx" in text:
             os._exit(9)
         return text
 
 
 class Reverses(Planted):
-    def spoil(self, text):
+    def alter(self, text):
         return text[::-1]
 
 
@@ -82,6 +82,6 @@ class NoAddedTokens(Planted):
     def hello(self):
         return super().hello() | {"features": []}
 
-    def spoil(self, text):
+    def alter(self, text):
         assert "[CLS]" not in text
         return text

@@ -9,7 +9,7 @@ import pytest
 from tokcert.diagnosis.diagnose import diagnose
 from tokcert.diagnosis.known_faults import read_known_faults
 from tokcert.storage.bundled import bundled
-from tokcert_generator.faults.bench import Bench
+from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.survival import judge_fault
 from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
@@ -34,16 +34,16 @@ TOGETHER = {
 
 
 @cache
-def bench(model):
+def checker_for(model):
     suite, tasks, _ = default_run(ORACLES)
-    return Bench(suite, tasks[model]), tasks[model].batches
+    return ModelChecker(suite, tasks[model]), tasks[model].batches
 
 
 def causes_of(model, fault_ids, withheld=()):
     suite = default_run(ORACLES)[0]
     swaps = {name: one for i in fault_ids for name, one in all_faults()[i].swaps().items()}
     assert len(swaps) == len(fault_ids)
-    runner, batches = bench(model)
+    runner, batches = checker_for(model)
     known = [fault for fault in read_known_faults(suite) if fault.id not in withheld]
     return diagnose(runner.run(swaps, batches)[0], suite, known)
 
@@ -120,19 +120,21 @@ def test_the_worst_finding_comes_first():
 
 
 def test_a_fault_survives_where_it_runs_uncaught():
-    suite, _, scopes = default_run(ORACLES)
+    suite, _, coverage = default_run(ORACLES)
     fault = all_faults()["drops-unassigned"]
     outcome = try_on_model((ORACLES, BERT, [fault.id], False))[fault.id]
-    assert judge_fault(fault, outcome, suite, scopes[fault.rule]).survives_in == []
+    assert judge_fault(fault, outcome, suite, coverage[fault.rule]).survives_in == []
     outcome.reached.add("bert-base-uncased@tokenizer_json")
-    assert judge_fault(fault, outcome, suite, scopes[fault.rule]).survives_in == ["json-wordpiece"]
+    assert judge_fault(fault, outcome, suite, coverage[fault.rule]).survives_in == [
+        "json-wordpiece"
+    ]
 
 
 def test_a_fault_that_changes_nothing_survives():
-    suite, _, scopes = default_run(ORACLES)
+    suite, _, coverage = default_run(ORACLES)
     fault = Fault(
         "same", "0146.keeps-unassigned", "", "steps.bert.IDEOGRAPHS", lambda right: right, {}
     )
-    runner, batches = bench(BERT)
+    runner, batches = checker_for(BERT)
     assert runner.run(fault.swaps(), batches)[0].failures == []
-    assert judge_fault(fault, Outcome({BERT}), suite, scopes[fault.rule]).survives_in
+    assert judge_fault(fault, Outcome({BERT}), suite, coverage[fault.rule]).survives_in

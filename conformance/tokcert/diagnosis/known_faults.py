@@ -4,22 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.evidence import Candidate, Evidence, likeliest
 from tokcert.judging.results import Difference, Results, Series
+from tokcert.judging.traces import Trace
 from tokcert.suite.suite import FAULTS, Suite
-
-
-class Trace(NamedTuple):
-    """What a fault does to one series of checks."""
-
-    series: Series
-    spans: list[list[int]]
-    """`[first, last]` indexes of the checks that it fails."""
-    samples: list[list[int]]
-    """`[index, fingerprint]` of a few of its wrong answers."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """faults.json: the faults' wrong answers as data, so that the runner needs no reference."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from tokcert.judging.results import Series
+from tokcert.judging.traces import Trace
 from tokcert.storage.canonical import stamp
 from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.faults.trial import Outcome
@@ -20,3 +23,11 @@ def faults_document(outcomes: dict[str, Outcome]) -> dict[str, Any]:
         for fault in all_faults().values()
     ]
     return stamp("faults") | {"series": list(map(list, series)), "faults": faults}
+
+
+def read_traces(document: dict[str, Any]) -> Iterator[tuple[str, Trace]]:
+    """Each trace in order, with its fault's id."""
+    series = [Series(*row) for row in document["series"]]
+    for fault in document["faults"]:
+        for number, spans, samples in fault["traces"]:
+            yield fault["id"], Trace(series[number], spans, samples)

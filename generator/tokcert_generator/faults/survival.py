@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
+from tokcert_generator.faults.coverage import RuleCoverage
 from tokcert_generator.faults.fault import Fault
-from tokcert_generator.faults.scope import Scope
 from tokcert_generator.faults.trial import Outcome
 
 
@@ -19,16 +19,16 @@ class Verdict:
     survives_in: list[str]
 
 
-def judge_fault(fault: Fault, outcome: Outcome, suite: Suite, scope: Scope) -> Verdict:
+def judge_fault(fault: Fault, outcome: Outcome, suite: Suite, coverage: RuleCoverage) -> Verdict:
     caught_by = defaultdict(set)
     for slot, needs, failed_at in outcome.catches:
-        if failed_at == scope.level and needs <= scope.features:
+        if failed_at == coverage.level and needs <= coverage.features:
             caught_by[slot.profile].add(slot.case)
-    affected = {slot.profile for slot in scope.slots if slot.model in outcome.reached}
+    affected = {slot.profile for slot in coverage.slots if slot.model in outcome.reached}
     # Where the rule has cases on a family's stock models, a tiny model's catch is not enough.
     families = set(map(family_of, affected))
     missed = ((families & affected) - caught_by.keys()) | (families - {*map(family_of, caught_by)})
     survives_in = sorted(missed - fault.invisible_on.keys()) if caught_by else ["every profile"]
     order = suite.manifest["profiles"]
     cases = {profile: sorted(caught_by[profile]) for profile in order if profile in caught_by}
-    return Verdict(fault, scope.level, cases, survives_in)
+    return Verdict(fault, coverage.level, cases, survives_in)

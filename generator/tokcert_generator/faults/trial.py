@@ -7,14 +7,14 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from tokcert.diagnosis.known_faults import Trace
-from tokcert.judging.plan import Selection, Slot, Task, plan
+from tokcert.judging.plan import Batch, Selection, Slot, Task, plan
 from tokcert.judging.results import Difference, Results, Series
+from tokcert.judging.traces import Trace
 from tokcert.suite.model import Model, is_stock_profile
 from tokcert.suite.suite import Suite
-from tokcert_generator.faults.bench import Bench, SweepKeepingSuite, failing_batches
+from tokcert_generator.faults.checker import ModelChecker, SweepKeepingSuite, failing_batches
+from tokcert_generator.faults.coverage import RuleCoverage, coverage_by_rule
 from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.faults.scope import Scope, rule_scopes
 from tokcert_generator.recording.workers import run_jobs
 
 _SAMPLES = 4
@@ -54,38 +54,43 @@ def try_faults(
 
 
 @cache
-def default_run(folder: Path) -> tuple[Suite, dict[str, Task], defaultdict[str, Scope]]:
-    """The suite, the default run's task for each model, and each rule's scope."""
+def default_run(folder: Path) -> tuple[Suite, dict[str, Task], defaultdict[str, RuleCoverage]]:
+    """The suite, the default run's task for each model, and what each rule's cases cover."""
     suite = SweepKeepingSuite(folder)
     tasks = plan(suite, Selection())
-    return suite, {task.model.key: task for task in tasks}, rule_scopes(suite, tasks)
+    return suite, {task.model.key: task for task in tasks}, coverage_by_rule(suite, tasks)
 
 
 def try_on_model(job: tuple[Path, str, Sequence[str], bool]) -> dict[str, Outcome]:
     folder, key, fault_ids, keep_failures = job
-    suite, tasks, scopes = default_run(folder)
-    bench = Bench(suite, tasks[key])
-    # Huge texts are tried only for their own rule's faults. Diagnosis allows for that.
-    huge = {id(batch) for batch in tasks[key].batches if batch.is_huge}
+    suite, tasks, coverage = default_run(folder)
+    checker = ModelChecker(suite, tasks[key])
+    cases = frozenset(batch.slot.case for batch in tasks[key].batches)
     outcomes = {}
     for fault in (all_faults()[fault_id] for fault_id in fault_ids):
-        scope = scopes[fault.rule]
-        batches = bench.batches_that_use(fault.step_name)
-        if batches := [one for one in batches if one.slot in scope.slots or id(one) not in huge]:
-            is_suspect = _may_show_in_slow_checks_alone(scope, tasks[key].model)
-            exact, core = bench.run(fault.swaps(), batches, is_thorough=is_suspect)
-            outcomes[fault.id] = Outcome({key}, _catches(exact, core), _traces(exact, core, suite))
+        batches = checker.batches_that_use(fault.step_name, cases)
+        if batches := without_foreign_huge_texts(batches, coverage[fault.rule]):
+            may_show = may_show_in_slow_checks_alone(coverage[fault.rule], tasks[key].model)
+            exact, core = checker.run(fault.swaps(), batches, with_slow_checks=may_show)
+            traces = traces_of(exact, core, suite)
+            outcomes[fault.id] = Outcome({key}, _catches(exact, core), traces)
             if keep_failures:
                 outcomes[fault.id].failures |= {"exact": exact.failures, "core": core.failures}
     return outcomes
 
 
-def _may_show_in_slow_checks_alone(scope: Scope, model: Model) -> bool:
+def without_foreign_huge_texts(batches: Sequence[Batch], coverage: RuleCoverage) -> list[Batch]:
+    """Huge texts are tried only for their own rule's faults. Diagnosis allows for that."""
+    return [batch for batch in batches if not batch.is_huge or batch.slot in coverage.slots]
+
+
+def may_show_in_slow_checks_alone(coverage: RuleCoverage, model: Model) -> bool:
     """A wrong guess here loses some recorded answers. It cannot make a fault count as caught."""
-    if any(slot.model == model.key for slot in scope.slots) and not model.is_stock:
+    if not model.is_stock and any(slot.model == model.key for slot in coverage.slots):
         return True
-    is_on_stock = any(is_stock_profile(slot.profile) for slot in scope.slots)
-    return not scope.features and (is_on_stock or not model.is_stock)
+    if coverage.features:
+        return False
+    return not model.is_stock or any(is_stock_profile(slot.profile) for slot in coverage.slots)
 
 
 def _catches(exact: Results, core: Results) -> set[Catch]:
@@ -96,7 +101,7 @@ def _catches(exact: Results, core: Results) -> set[Catch]:
     }
 
 
-def _traces(exact: Results, core: Results, suite: Suite) -> list[Trace]:
+def traces_of(exact: Results, core: Results, suite: Suite) -> list[Trace]:
     by_series: dict[Series, dict[int, Difference]] = defaultdict(dict)
     for failure in exact.failures:
         by_series[failure.series][failure.index] = failure

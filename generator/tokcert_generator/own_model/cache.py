@@ -8,6 +8,8 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
+import platformdirs
+
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of, sha256
@@ -16,6 +18,7 @@ from tokcert.suite.suite import Suite
 from tokcert_generator.authorities.authority import pins
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.own_model.selection import plan_own_model
+from tokcert_generator.recording.code_digest import code_digest
 from tokcert_generator.recording.generate import generate
 
 _NAME_LENGTH = 32
@@ -46,8 +49,10 @@ def cached_oracles(own: OwnModel, *, edges_only: bool, announce: Callable[[str],
 
 
 def _cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return Path(base or Path.home() / ".cache", "tokcert", "oracles")
+    # On some systems platformdirs ignores this variable, which is the way to move the cache.
+    if base := os.environ.get("XDG_CACHE_HOME"):
+        return Path(base, "tokcert", "oracles")
+    return platformdirs.user_cache_path("tokcert", appauthor=False) / "oracles"
 
 
 def _digest(own: OwnModel, edges_only: bool) -> str:
@@ -60,6 +65,7 @@ def _digest(own: OwnModel, edges_only: bool) -> str:
             "edges_only": edges_only,
             "suite": [metadata.version("tokcert"), *(sha256(path.read_bytes()) for path in spec)],
             "upstream": pins(),
+            "code": code_digest(__name__),
         }
     )
 

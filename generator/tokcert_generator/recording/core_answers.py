@@ -1,7 +1,7 @@
 """What `core` accepts beside upstream's answer, as the reference gives it under each reading."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress
+from collections.abc import Sequence
+from itertools import compress, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,15 @@ from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative
 from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.loaded import LoadedModel
-from tokcert_generator.swapping.readings import RIVALS, Reading, readings
+from tokcert_generator.swapping.readings import RIVALS, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
 from tokcert_reference.unicode import ranges
 
-_PROBES = 64
+_SAMPLE_SIZE = 64
+
+_Ids = dict[int, list[int]]
+"""Answers by code point."""
 
 
 def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> None:
@@ -40,7 +43,7 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
             answers = [answer_to(record, group, reference) for group, record in concerned]
         for (group, record), answer in zip(concerned, answers, strict=True):
             is_new = answer not in (record.answer, *(known.answer for known in record.core))
-            # Where the reference itself parts from upstream, its word counts for nothing.
+            # Where the reference itself differs from upstream, its answers are not accepted.
             if is_new and answer_to(record, group, plain) == record.answer:
                 record.core = [*record.core, Alternative(reading.rule, answer)]
 
@@ -50,47 +53,46 @@ def core_layers(
 ) -> list[dict[str, Any]]:
     """A sweep's accepted answers. A code point with several has each in another layer."""
     expected, reloader = sweeps.Runs(runs), Reloader(model, folder)
-    layers: list[tuple[str, dict[int, list[int]]]] = []
-    for reading in readings(model):
-        if reading.rule == RIVALS:
-            # Rivalry takes two pieces, not one code point.
-            continue
-        if only is None:
-            points = [p for p in ranges.code_points(reading.affects) if p not in sweeps.SURROGATES]
-        else:
-            points = [point for point in only if ranges.contains(reading.affects, point)]
-        with swapped(reading.swaps):
-            reference = reloader.load(reading.swaps)
-            # Most future categories answer as an earlier one did, which a sample shows.
-            probes = points[:: max(1, len(points) // _PROBES)] if reading.is_future else points
-            new = list(_new_answers(reference, context, probes, expected, layers))
-            if new and reading.is_future:
-                new = list(_new_answers(reference, context, points, expected, layers))
-        _spread_over_layers(new, reading, layers)
+    layers: list[tuple[str, _Ids]] = []
+    # The readings of future categories all ask about the same code points.
+    for affects, alike in groupby(readings(model), key=lambda reading: reading.affects):
+        # Rivalry takes two pieces, not one code point.
+        wanted = [reading for reading in alike if reading.rule != RIVALS]
+        upstream = expected.among(_code_points(affects, only)) if wanted else {}
+        sample = dict(islice(upstream.items(), 0, None, max(1, len(upstream) // _SAMPLE_SIZE)))
+        for reading in wanted:
+            with swapped(reading.swaps):
+                reference = reloader.load(reading.swaps)
+                # Most future categories answer as an earlier one did, which a sample shows.
+                if reading.is_future and not _new_answers(reference, context, sample, layers):
+                    continue
+                new = _new_answers(reference, context, upstream, layers)
+            _spread_over_layers(new, reading.rule, layers)
     return [{"name": name, "runs": sweeps.to_runs(sorted(layer.items()))} for name, layer in layers]
 
 
+def _code_points(affects: ranges.Ranges, only: Sequence[int] | None) -> list[int]:
+    if only is None:
+        return [point for point in ranges.code_points(affects) if point not in sweeps.SURROGATES]
+    return [point for point in only if ranges.contains(affects, point)]
+
+
 def _new_answers(
-    reference: LoadedModel,
-    context: str,
-    points: list[int],
-    expected: sweeps.Runs,
-    layers: list[tuple[str, dict[int, list[int]]]],
-) -> Iterator[tuple[int, list[int]]]:
-    right = expected.among(points)
-    for point, ids in zip(points, reference.ids(sweeps.fill(context, points)), strict=True):
-        if ids != right[point] and all(layer.get(point) != ids for _, layer in layers):
-            yield point, ids
+    reference: LoadedModel, context: str, upstream: _Ids, layers: list[tuple[str, _Ids]]
+) -> _Ids:
+    """The reference's answers for the code points of `upstream`, where nothing has them yet."""
+    new = dict(zip(upstream, reference.ids(sweeps.fill(context, upstream)), strict=True))
+    for known in (upstream, *(layer for _, layer in layers)):
+        new = {point: ids for point, ids in new.items() if known.get(point) != ids}
+    return new
 
 
-def _spread_over_layers(
-    answers: list[tuple[int, list[int]]],
-    reading: Reading,
-    layers: list[tuple[str, dict[int, list[int]]]],
-) -> None:
-    for point, ids in answers:
-        free = (layer for name, layer in layers if name == reading.rule and point not in layer)
-        if (layer := next(free, None)) is None:
-            layer = {}
-            layers.append((reading.rule, layer))
-        layer[point] = ids
+def _spread_over_layers(answers: _Ids, rule: str, layers: list[tuple[str, _Ids]]) -> None:
+    """Each answer goes in the rule's first layer that has none for its code point."""
+    for name, layer in layers:
+        if name == rule:
+            left = {point: ids for point, ids in answers.items() if point in layer}
+            layer |= {point: ids for point, ids in answers.items() if point not in left}
+            answers = left
+    if answers:
+        layers.append((rule, answers))

@@ -13,6 +13,7 @@ from tokcert.suite.model import family_of
 from tokcert.suite.records import Record
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE
 from tokcert_generator.authorities.authority import authority_of, pins
+from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.spec.cases import Case
 
@@ -21,9 +22,9 @@ def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -
     by_file = defaultdict(list)
     for group in groups:
         by_file[plan.models[group.model].oracle].append(group)
-    for name in by_file.keys() & {MANIFEST, UNICODE, FAULTS}:
+    for name in by_file.keys() & {MANIFEST, UNICODE, FAULTS, GENERATED_FROM}:
         raise InputError(f"An oracle cannot be named {name}. Give its models another `oracle`.")
-    cases = {case.id: _case_digest(case) for case in _cases(plan)}
+    cases = case_digests(plan)
     documents = {}
     for name, members in by_file.items():
         models = [plan.models[key] for key in dict.fromkeys(group.model for group in members)]
@@ -46,8 +47,8 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
             profiles[profile_of(plan.models[group.model], record)] = None
     families = list(dict.fromkeys(map(family_of, profiles)))
     cases = [case for case in _cases(plan) if case.id in models_by_case]
-    twins = {plan.models[group.model].defect_of for group in groups}
-    used = twins | {group.model for group in groups}
+    without_defect = {plan.models[group.model].defect_of for group in groups}
+    used = without_defect | {group.model for group in groups}
     return stamp("manifest") | {
         "version": metadata.version("tokcert"),
         "upstream": pins(),
@@ -79,6 +80,6 @@ def _cases(plan: Plan) -> list[Case]:
     return [by_id[case] for case in sorted(by_id)]
 
 
-def _case_digest(case: Case) -> str:
-    """Of what the case says, wherever and however its file is saved."""
-    return digest_of(asdict(case) | {"path": None})
+def case_digests(plan: Plan) -> dict[str, str]:
+    """Of what each case says, wherever and however its file is saved."""
+    return {case.id: digest_of(asdict(case) | {"path": None}) for case in _cases(plan)}

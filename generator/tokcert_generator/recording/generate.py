@@ -1,100 +1,150 @@
 """Writing a plan's oracles into an empty folder."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import dump, sha256, stamp
-from tokcert.storage.files import read_text, write_atomically
+from tokcert.storage.files import read_bytes, read_text, write_atomically
 from tokcert.suite.groups import Group
+from tokcert.suite.model import Model
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE, Suite
-from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.faults.recording import faults_document
-from tokcert_generator.faults.trial import try_faults
+from tokcert_generator.authorities.loaded import Refusal
+from tokcert_generator.recording.cases import record_cases
 from tokcert_generator.recording.documents import manifest_document, oracle_documents
+from tokcert_generator.recording.earlier import EarlierOracles
+from tokcert_generator.recording.faults import record_faults
+from tokcert_generator.recording.generated_from import GENERATED_FROM
+from tokcert_generator.recording.input_digests import input_digests
 from tokcert_generator.recording.plan import Plan
-from tokcert_generator.recording.record import Recorder
-from tokcert_generator.recording.sweeps import SweepJob, earlier_file, record_sweep, refusal_of
+from tokcert_generator.recording.sweeps import SweepJob, record_sweep
 from tokcert_generator.recording.unicode_file import unicode_document
+from tokcert_generator.recording.upstream_sweep import upstream_runs
 from tokcert_generator.recording.workers import run_jobs
 
-_PROBLEMS_SHOWN = 40
+_SWEEPS_FOLDER = "sweeps"
+_NAME_LENGTH = 16
 
 
-def generate(plan: Plan, folder: Path, *, reuse: Collection[str] = ()) -> None:
-    """`reuse` takes the bundled `faults`, or those of its `sweeps` that ask the same question."""
-    digests: dict[str, str] = {}
+def generate(
+    plan: Plan, folder: Path, *, earlier: Path | None = None, reuse: Collection[str] = ()
+) -> None:
+    """The parts of the `earlier` oracles that no change touches are copied, not worked out.
 
-    def write(name: str, content: bytes | dict[str, Any]) -> None:
+    `reuse` takes the bundled `faults`, or those of the bundled `sweeps` that ask the same question,
+    whatever code they came from.
+    """
+    _Generation(plan, folder, earlier, reuse).write_all()
+
+
+class _Generation:
+    def __init__(
+        self, plan: Plan, folder: Path, earlier: Path | None, reuse: Collection[str]
+    ) -> None:
+        self._plan, self._folder, self._reuse = plan, folder, reuse
+        self._files: dict[str, str] = {}
+        for path, content in plan.files.items():
+            self._write(path, content)
+        unicode = unicode_document()
+        self._edges: list[int] = unicode["edges"]
+        self._write(UNICODE, stamp("unicode") | unicode)
+        self._inputs = input_digests(plan, self._files)
+        self._earlier = EarlierOracles(earlier, self._inputs)
+
+    def write_all(self) -> None:
+        groups = self._with_sweeps_answered(self._record_cases())
+        for name, document in oracle_documents(self._plan, groups, self._files).items():
+            self._write(name, document)
+        self._write_manifest(groups)
+        if self._plan.has_faults:
+            # The faults are tried on the oracles just written.
+            self._write(FAULTS, self._faults(groups))
+            self._write_manifest(groups)
+        answers = sorted(self._files.keys() - self._plan.files.keys())
+        self._inputs.files = {name: self._files[name] for name in answers}
+        write_atomically(self._folder / GENERATED_FROM, dump(self._inputs.to_json()))
+
+    def _write(self, name: str, content: bytes | dict[str, Any]) -> None:
         data = content if isinstance(content, bytes) else dump(content).encode()
-        write_atomically(folder / name, data)
-        digests[name] = sha256(data)
+        write_atomically(self._folder / name, data)
+        self._files[name] = sha256(data)
 
-    for path, content in plan.files.items():
-        write(path, content)
-    unicode = unicode_document()
-    groups = _record_cases(plan, folder)
-    if plan.is_lenient:
-        groups = [group for group in groups if _is_answered(plan, group, folder, unicode["edges"])]
-    old, only = (
-        Suite() if "sweeps" in reuse else None,
-        unicode["edges"] if plan.edges_only else None,
-    )
-    groups = _record_sweeps(plan, groups, folder, digests, old, only)
-    for name in {group.answers for group in groups if group.answers}:
-        digests[name] = sha256((folder / name).read_bytes())
-    for name, document in oracle_documents(plan, groups, digests).items():
-        write(name, document)
-    write(UNICODE, stamp("unicode") | unicode)
-    write_atomically(folder / MANIFEST, dump(manifest_document(plan, groups, digests)))
-    if plan.has_faults:
-        # The faults are tried on the oracles just written.
-        write(FAULTS, _faults(folder, reuse))
-        write_atomically(folder / MANIFEST, dump(manifest_document(plan, groups, digests)))
+    def _write_manifest(self, groups: list[Group]) -> None:
+        manifest = manifest_document(self._plan, groups, self._files)
+        write_atomically(self._folder / MANIFEST, dump(manifest))
 
+    def _record_cases(self) -> list[Group]:
+        recordings = record_cases(self._plan, self._folder, self._earlier)
+        for key, recording in recordings.items():
+            for note in recording.notes:
+                self._add_note(key, note)
+        groups = [group for recording in recordings.values() for group in recording.groups]
+        if self._plan.is_lenient:
+            return [group for group in groups if not group.is_sweep or self._can_sweep(group)]
+        return groups
 
-def _faults(folder: Path, reuse: Collection[str]) -> bytes | dict[str, Any]:
-    if "faults" in reuse:
-        return read_text(bundled("oracles") / FAULTS).encode()
-    return faults_document(try_faults(folder, list(all_faults())))
+    def _add_note(self, key: str, note: str) -> None:
+        self._plan.notes.append(note)
+        if key not in self._inputs.models_with_notes:
+            self._inputs.models_with_notes.append(key)
 
+    def _can_sweep(self, group: Group) -> bool:
+        """A model with no unknown token cannot be swept."""
+        try:
+            upstream_runs(group.context, self._plan.models[group.model], self._folder, self._edges)
+        except Refusal as why:
+            note = f"Upstream refuses some characters on {group.model} ({why}), so it is not swept."
+            if note not in self._plan.notes:
+                self._add_note(group.model, note)
+            return False
+        return True
 
-def _record_cases(plan: Plan, folder: Path) -> list[Group]:
-    recorders = [
-        Recorder(plan.models[key], cases, folder, plan.variants.get(key, {}), plan.is_lenient)
-        for key, cases in plan.cases.items()
-    ]
-    recordings = run_jobs("Recording models", Recorder.record, recorders)
-    if problems := [problem for recording in recordings for problem in recording.problems]:
-        more = [f"...and {n} more."] if (n := len(problems) - _PROBLEMS_SHOWN) > 0 else []
-        raise InputError("\n".join(problems[:_PROBLEMS_SHOWN] + more))
-    plan.notes += (note for recording in recordings for note in recording.notes)
-    return [group for recording in recordings for group in recording.groups]
+    def _with_sweeps_answered(self, groups: list[Group]) -> list[Group]:
+        only = self._edges if self._plan.edges_only else None
+        has_same_upstream = self._earlier.has_same_code("upstream_sweeps")
+        has_same_core = self._earlier.has_same_code("sweeps")
+        stock = Suite() if "sweeps" in self._reuse else None
+        contents: dict[int, bytes] = {}
+        jobs: dict[int, SweepJob] = {}
+        for index, group in enumerate(groups):
+            if not group.is_sweep:
+                continue
+            model = self._plan.models[group.model]
+            earlier_file = self._earlier.sweep_file(group) if has_same_upstream else None
+            if earlier_file and has_same_core:
+                contents[index] = earlier_file
+            elif stock and (path := self._bundled_sweep(group, model, stock)):
+                contents[index] = read_bytes(path)
+                # Nobody knows what code this came from, so the next run must not rely on it.
+                for part in ("upstream_sweeps", "sweeps"):
+                    self._inputs.code.pop(part, None)
+            else:
+                jobs[index] = SweepJob(group, model, self._folder, only, earlier_file)
+        recorded = run_jobs("Recording sweeps", record_sweep, list(jobs.values()))
+        contents |= zip(jobs, recorded, strict=True)
+        answered = list(groups)
+        for index, content in contents.items():
+            # Named by digest, so that equal ones are stored once.
+            name = f"{_SWEEPS_FOLDER}/{sha256(content)[:_NAME_LENGTH]}.json"
+            self._write(name, content)
+            answered[index] = replace(groups[index], answers=name)
+        return answered
 
+    def _bundled_sweep(self, group: Group, model: Model, stock: Suite) -> Path | None:
+        """The file in which the bundled oracles have this sweep of this very model."""
+        was = stock.models.get(model.key)
+        if was is None or was.options != model.options:
+            return None
+        if any(stock.manifest["files"].get(path) != self._files[path] for path in model.files):
+            return None
+        alike = (one for one in stock.groups(was) if one.context == group.context)
+        return next((stock.folder / one.answers for one in alike), None)
 
-def _is_answered(plan: Plan, group: Group, folder: Path, edges: list[int]) -> bool:
-    """A model with no unknown token cannot be swept."""
-    job = SweepJob(group, plan.models[group.model], folder, None, edges)
-    if refusal := group.is_sweep and refusal_of(job):
-        note = f"Upstream refuses some characters on {group.model} ({refusal}), so it is not swept."
-        plan.notes += [note] * (note not in plan.notes)
-    return not refusal
-
-
-def _record_sweeps(
-    plan: Plan,
-    groups: list[Group],
-    folder: Path,
-    digests: dict[str, str],
-    old: Suite | None,
-    only: list[int] | None,
-) -> list[Group]:
-    jobs = []
-    for group in (group for group in groups if group.is_sweep):
-        model = plan.models[group.model]
-        earlier = earlier_file(group, model, digests, old) if old else None
-        jobs.append(SweepJob(group, model, folder, earlier, only))
-    recorded = iter(run_jobs("Recording sweeps", record_sweep, jobs))
-    return [next(recorded) if group.is_sweep else group for group in groups]
+    def _faults(self, groups: list[Group]) -> bytes | dict[str, Any]:
+        if "faults" in self._reuse:
+            del self._inputs.code["faults"]
+            self._inputs.faults = {}
+            return read_text(bundled("oracles") / FAULTS).encode()
+        return record_faults(self._folder, groups, self._earlier, self._inputs)

@@ -66,7 +66,7 @@ def plan_spec(
     plan.cases = {key: plan.cases[key] for key in declarations if key in plan.cases}
     for key in plan.cases:
         declaration = declarations[key]
-        for needed in {key, *declaration.twins} - plan.models.keys():
+        for needed in {key, *declaration.companions} - plan.models.keys():
             is_outside = needed in (more_models or {})
             stock = more_stock if is_outside else [spec, bundled("oracles") / "models"]
             plan.models[needed], files = build_model(declarations[needed], stock)
@@ -88,7 +88,7 @@ def _variants(declaration: Declaration, plan: Plan) -> dict[str, Model]:
     for name in declared.keys() - permitted:
         raise declaration.error(f"has the variant {name}. Name it in a rule's `variants`.")
     return {
-        name: plan.models[declaration.sibling(twin)]
-        for name, twin in declared.items()
-        if twin != REFUSED
+        name: plan.models[declaration.sibling(other)]
+        for name, other in declared.items()
+        if other != REFUSED
     }

@@ -12,6 +12,7 @@ from tokcert.console.errors import InputError
 from tokcert.storage.files import read_json
 from tokcert.suite.suite import MANIFEST
 from tokcert_generator.formats.build import TINY_FOLDER
+from tokcert_generator.recording.generated_from import GENERATED_FROM
 
 
 @contextmanager
@@ -52,7 +53,8 @@ def _generated_files(out: Path) -> set[str]:
     if not isinstance(manifest, dict) or manifest.get("schema") != "manifest.schema.json":
         raise InputError(f"{out / MANIFEST}: is not tokcert's. Give --out a new folder.")
     files = manifest.get("files", ())
-    return {name for name in files if name.startswith(TINY_FOLDER) or "models/" not in name}
+    names = {name for name in files if name.startswith(TINY_FOLDER) or "models/" not in name}
+    return names | {GENERATED_FROM}
 
 
 def _files(folder: Path) -> set[str]:
@@ -64,12 +66,12 @@ def _files(folder: Path) -> set[str]:
 
 
 def differences(fresh: Path, stored: Path) -> list[str]:
-    """Each file that differs, with the cases in which it does."""
+    """Each file that differs, with the cases in which it does. Digests of inputs do not count."""
     lines = [
         f"{name}: is no longer generated"
         for name in _generated_files(stored.resolve()) - _files(fresh)
     ]
-    for name in _files(fresh):
+    for name in _files(fresh) - {GENERATED_FROM}:
         if not (stored / name).is_file():
             lines.append(f"{name}: is missing")
         elif not _is_same(fresh / name, stored / name):

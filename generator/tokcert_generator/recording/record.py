@@ -102,6 +102,10 @@ class Recorder:
         return load_upstream(self.model, self.folder)
 
     @cached_property
+    def _upstream_by_variant(self) -> dict[str, LoadedModel]:
+        return {name: load_upstream(model, self.folder) for name, model in self.variants.items()}
+
+    @cached_property
     def _vocabulary(self) -> Vocabulary:
         return read_vocabulary(self.model, self.folder)
 
@@ -224,8 +228,7 @@ class Recorder:
         return answers
 
     def _add_variants(self, group: Group) -> None:
-        for name, variant_model in self.variants.items():
-            upstream = load_upstream(variant_model, self.folder)
+        for name, upstream in self._upstream_by_variant.items():
             for record in group.inputs:
                 if (answer := answer_to(record, group, upstream)) != record.answer:
                     record.variants = [*record.variants, Alternative(name, answer)]

@@ -1,8 +1,9 @@
 """Spreading independent work over the cores."""
 
+import gc
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import TypeVar
@@ -13,23 +14,33 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _WORTH_A_POOL = 4
+_MOST_WORKERS = 8
 
 
 def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """The results in the jobs' order, whatever the number of cores."""
-    workers = min(os.cpu_count() or 1, 8)
+    if len(jobs) < _WORTH_A_POOL:
+        return _collect(title, len(jobs), map(work, jobs)) if jobs else []
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     # Upstream has threads of its own, which a fork would copy in mid-step.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _end_quietly_on_ctrl_c)
-    results = []
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
     try:
-        with progress(title, len(jobs)) as advance:
-            for result in (pool.map if len(jobs) >= _WORTH_A_POOL else map)(work, jobs):
-                results.append(result)
-                advance(1)
+        return _collect(title, len(jobs), pool.map(work, jobs))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _collect(title: str, count: int, pending: Iterable[Result]) -> list[Result]:
+    results = []
+    with progress(title, count) as advance:
+        for result in pending:
+            results.append(result)
+            advance(1)
     return results
 
 
-def _end_quietly_on_ctrl_c() -> None:
+def _start_worker() -> None:
+    # End without a traceback on Ctrl-C.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Loading a model makes many objects and few cycles, so frequent collections are wasted.
+    gc.set_threshold(200_000)

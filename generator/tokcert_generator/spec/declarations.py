@@ -27,7 +27,7 @@ class Declaration:
         return self.sibling(self.table["name"])
 
     @property
-    def twins(self) -> list[str]:
+    def companions(self) -> list[str]:
         """The keys of the models that must be built along with this one."""
         names = [self.table.get("defect_of"), *self.table.get("variants", {}).values()]
         return [self.sibling(name) for name in names if name and name != REFUSED]
@@ -52,7 +52,7 @@ def read_declarations(spec: Path) -> dict[str, Declaration]:
                 raise declaration.error(f"is also in {own[declaration.key].path}. Rename one.")
     known = own if is_bundled else read_declarations(bundled("spec")) | own
     for declaration in own.values():
-        for key in declaration.twins:
+        for key in declaration.companions:
             _find(key, known, declaration)
     return known | {key: _inherit(declaration, known, ()) for key, declaration in own.items()}
 

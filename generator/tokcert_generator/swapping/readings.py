@@ -37,14 +37,15 @@ class Reading:
 def readings(model: Model) -> list[Reading]:
     """The order is fixed, since it decides which reading is named for an answer."""
     found = []
+    is_sentencepiece = "SentencePiece" in model.components
     if "BertNormalizer" in model.components:
         unpadded = intended.UNPADDED_IDEOGRAPHS
         found.append(Reading(CJK_RANGE, intended.PAD_ALL_IDEOGRAPHS, unpadded))
-    if "Precompiled" in model.components and model.format == "tokenizer_json":
+    if "Precompiled" in model.components and not is_sentencepiece:
         found.append(Reading("0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain()))
-    if "Unigram" in model.components and model.format == "sentencepiece":
+    if "Unigram" in model.components and is_sentencepiece:
         found += (Reading(RIVALS, one, ranges.EVERYTHING) for one in intended.USER_DEFINED)
-    if model.format != "sentencepiece":  # a .model brings its own tables
+    if not is_sentencepiece:  # a .model brings its own tables
         found += _unicode_readings()
     if "BertNormalizer" in model.components:
         found += _mixed_readings()

@@ -56,7 +56,8 @@ def split_lines(text: str) -> list[str]:
 @implements("0202.trailing-whitespace", "0202.verbatim")
 def trim(lines: list[str]) -> list[str]:
     """Whitespace goes from the end of a line, and stays at its start."""
-    spaces = ranges.characters(classes.whitespace())
+    whitespace, used = classes.whitespace(), set("".join(lines))
+    spaces = "".join(one for one in used if ranges.contains(whitespace, ord(one)))
     return [line.rstrip(spaces) for line in lines]
 
 

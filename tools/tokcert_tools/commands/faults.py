@@ -8,7 +8,7 @@ from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
-    from tokcert_generator.faults.naming import Naming
+    from tokcert_generator.faults.diagnosis_score import DiagnosisScore
     from tokcert_generator.faults.survival import Verdict
 
 _CASES_SHOWN = 3
@@ -32,8 +32,8 @@ def faults(
     from tokcert.storage.bundled import bundled
     from tokcert.storage.canonical import dump, sha256
     from tokcert.suite.suite import FAULTS
+    from tokcert_generator.faults.diagnosis_score import DiagnosisScorer
     from tokcert_generator.faults.fault import all_faults
-    from tokcert_generator.faults.naming import Namer
     from tokcert_generator.faults.recording import faults_document
     from tokcert_generator.faults.survival import judge_fault
     from tokcert_generator.faults.trial import default_run, try_faults
@@ -48,18 +48,18 @@ def faults(
     if not chosen:
         raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
     folder = oracles or bundled("oracles")
-    suite, tasks, scopes = default_run(folder)
+    suite, tasks, coverage = default_run(folder)
     outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
     verdicts = [
-        judge_fault(fault, outcomes[fault.id], suite, scopes[fault.rule]) for fault in chosen
+        judge_fault(fault, outcomes[fault.id], suite, coverage[fault.rule]) for fault in chosen
     ]
     for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
         _print_verdict(verdict, verbose)
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
     print(f"\n{len(verdicts) - survivors} of {len(verdicts)} faults are caught.")
     if diagnosis:
-        namer = Namer(suite, tasks.values(), read_known_faults(suite))
-        _print_naming([(one, namer.name(one, outcomes[one.fault.id])) for one in verdicts])
+        scorer = DiagnosisScorer(suite, tasks.values(), read_known_faults(suite))
+        _print_scores([(one, scorer.score(one, outcomes[one.fault.id])) for one in verdicts])
     recorded = suite.manifest["files"].get(FAULTS)
     is_stale = not select and recorded not in (None, sha256(dump(faults_document(outcomes))))
     if is_stale:
@@ -81,14 +81,14 @@ def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
         print(f"    {profile}: NOT CAUGHT")
 
 
-def _print_naming(named: list[tuple["Verdict", "Naming"]]) -> None:
-    scores = {
-        "named by the first finding": [naming.is_named for _, naming in named],
-        "one finding": [naming.is_one_finding for _, naming in named],
+def _print_scores(scored: list[tuple["Verdict", "DiagnosisScore"]]) -> None:
+    measures = {
+        "named by the first finding": [score.is_named for _, score in scored],
+        "one finding": [score.is_one_finding for _, score in scored],
         "put under their rule with their own answers withheld": [
-            naming.rule_when_withheld == verdict.fault.rule for verdict, naming in named
+            score.rule_when_withheld == verdict.fault.rule for verdict, score in scored
         ],
-        "one finding even so": [naming.is_one_finding_when_withheld for _, naming in named],
+        "one finding even so": [score.is_one_finding_when_withheld for _, score in scored],
     }
-    for label, hits in scores.items():
+    for label, hits in measures.items():
         print(f"{sum(hits)} ({sum(hits) / len(hits):.0%}) are {label}.")

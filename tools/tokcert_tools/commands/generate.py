@@ -24,7 +24,9 @@ class Extent(str, Enum):
 
 
 def generate(
-    check: Annotated[bool, typer.Option("--check", help="Compare, and write nothing.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Work it all out afresh, and compare.")
+    ] = False,
     spec: Annotated[
         Path | None, typer.Option(metavar="DIR", help="ADRs, cases, models. By default, spec/.")
     ] = None,
@@ -48,6 +50,8 @@ def generate(
 ) -> None:
     """Write, or verify, the oracles. Needs the generate extra.
 
+    Only what a change touches is worked out again.
+
     --model alone takes the bundled cases that fit that model. With --spec, it lets the spec's
     cases name that model.
     """
@@ -57,6 +61,7 @@ def generate(
     from tokcert_generator.own_model.model import open_model
     from tokcert_generator.own_model.selection import plan_own_model
     from tokcert_generator.recording import generate as generator
+    from tokcert_generator.recording.generated_from import GENERATED_FROM, GeneratedFrom
     from tokcert_generator.recording.plan import plan_spec
     from tokcert_generator.recording.publish import differences, replacing
 
@@ -81,11 +86,18 @@ def generate(
             plan.edges_only = sweep == Extent.edges
             plan.notes += own.notes if own else []
     with tempfile.TemporaryDirectory() if check else replacing(out) as folder:
-        generator.generate(plan, Path(folder), reuse=[part.value for part in reuse or ()])
+        parts = [part.value for part in reuse or ()]
+        generator.generate(plan, Path(folder), earlier=None if check else out, reuse=parts)
         found = differences(Path(folder), out) if check else []
+        inputs = GeneratedFrom.read(Path(folder))
     for line in found[:_DIFFERENCES_SHOWN]:
         print(line)
     if found:
         print(f"{out}: {len(found):,} differences from the spec. Run `tokcert generate`.")
         raise typer.Exit(1)
     print(f"{out}: {'matches the spec' if check else 'written'}.")
+    if check and not GeneratedFrom.read(out).is_borne_out_by(inputs):
+        print(
+            f"The digests in {GENERATED_FROM} are out of date, though no answer is. "
+            "`tokcert generate` renews them."
+        )

@@ -14,7 +14,7 @@ from tokcert_generator.faults.trial import Outcome
 
 
 @dataclass(frozen=True)
-class Naming:
+class DiagnosisScore:
     is_named: bool
     """The first finding is this fault."""
     is_one_finding: bool
@@ -22,7 +22,7 @@ class Naming:
     is_one_finding_when_withheld: bool
 
 
-class Namer:
+class DiagnosisScorer:
     def __init__(self, suite: Suite, tasks: Iterable[Task], known: Sequence[KnownFault]) -> None:
         self._suite, self._known = suite, known
         self._flawless = Results()
@@ -30,11 +30,11 @@ class Namer:
             self._flawless.counts[batch.slot]["passed"] += len(batch)
             self._flawless.exact[Series.of(batch)] += batch.indexes
 
-    def name(self, verdict: Verdict, outcome: Outcome) -> Naming:
+    def score(self, verdict: Verdict, outcome: Outcome) -> DiagnosisScore:
         results = self.results(outcome, verdict.level)
         others = [fault for fault in self._known if fault.id != verdict.fault.id]
         causes, guesses = (diagnose(results, self._suite, some) for some in (self._known, others))
-        return Naming(
+        return DiagnosisScore(
             is_named=[cause.fault for cause in causes[:1]] == [verdict.fault.id],
             is_one_finding=len(causes) == 1,
             rule_when_withheld=guesses[0].rule if guesses else None,

@@ -9,25 +9,28 @@ from tokcert.suite.suite import Suite
 
 
 @dataclass(frozen=True)
-class Scope:
+class RuleCoverage:
+    """The checks of the cases that cite a rule first."""
+
     level: str = "core"
     features: frozenset[str] = frozenset()
     """Those that at least half of its cases use."""
     slots: frozenset[Slot] = frozenset()
 
 
-def rule_scopes(suite: Suite, tasks: Iterable[Task]) -> defaultdict[str, Scope]:
+def coverage_by_rule(suite: Suite, tasks: Iterable[Task]) -> defaultdict[str, RuleCoverage]:
     by_rule = defaultdict(list)
     for batch in (batch for task in tasks for batch in task.batches):
         by_rule[suite.cases[batch.slot.case]["rules"][0]].append(batch)
-    return defaultdict(Scope, {rule: _scope(batches, suite) for rule, batches in by_rule.items()})
+    coverage = {rule: _coverage(batches, suite) for rule, batches in by_rule.items()}
+    return defaultdict(RuleCoverage, coverage)
 
 
-def _scope(batches: list[Batch], suite: Suite) -> Scope:
+def _coverage(batches: list[Batch], suite: Suite) -> RuleCoverage:
     cases = {batch.slot.case for batch in batches}
     uses = {(batch.slot.case, feature) for batch in batches for feature in batch.needs}
     counts = Counter(feature for _, feature in uses)
-    return Scope(
+    return RuleCoverage(
         level="core" if any(suite.cases[case]["level"] == "core" for case in cases) else "exact",
         features=frozenset(name for name, count in counts.items() if 2 * count >= len(cases)),
         slots=frozenset(batch.slot for batch in batches),

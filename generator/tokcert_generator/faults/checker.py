@@ -1,7 +1,8 @@
-"""One model's checks, run on the reference under any swap."""
+"""Running one model's checks on the reference, with any of its steps swapped."""
 
 import gc
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +21,9 @@ from tokcert_generator.swapping.steps import Swaps, swapped
 
 _LONG_TEXT = 3000
 
+_Kind = tuple[str, ...]
+"""What a batch compares, and the features that it needs. A kind runs much the same steps."""
+
 
 class SweepKeepingSuite(Suite):
     """Keeps one model's sweeps, which every fault needs again."""
@@ -35,30 +39,41 @@ class SweepKeepingSuite(Suite):
         return self._sweeps[key]
 
 
-class Bench:
+class ModelChecker:
     def __init__(self, suite: Suite, task: Task) -> None:
-        self._suite, self._task = suite, task
-        self._reloader = Reloader(task.model, suite.folder)
-        self._slow = {id(batch) for batch in task.batches if _is_slow(batch)}
         # Each load makes many objects and few cycles, so frequent collections are wasted.
         gc.set_threshold(200_000)
-        self._footprints: dict[tuple[str, ...], Footprint] = defaultdict(Footprint)
-        for kind, batches in groupby(sorted(task.batches, key=_kind), key=_kind):
-            with self._footprints[kind].recording():
-                self.run({}, list(batches))
+        self._suite, self._task = suite, task
+        self._reloader = Reloader(task.model, suite.folder)
+        self._footprints: dict[frozenset[str], dict[_Kind, Footprint]] = {}
+        self.slow_batches = {id(batch) for batch in task.batches if is_slow(batch)}
+        self.reference_fails = False
+        """With nothing swapped, in one of the cases that `batches_that_use` was asked about."""
 
-    def batches_that_use(self, step_name: str) -> list[Batch]:
+    def batches_that_use(self, step_name: str, cases: Collection[str]) -> list[Batch]:
+        """Those of these cases whose answers may change if the step is swapped."""
+        batches = [batch for batch in self._task.batches if batch.slot.case in cases]
+        if (key := frozenset(cases)) not in self._footprints:
+            self._footprints[key] = self._trace(batches)
         if self._reloader.footprint.uses(step_name):
-            return self._task.batches
-        using = {kind for kind, footprint in self._footprints.items() if footprint.uses(step_name)}
-        return [batch for batch in self._task.batches if using and _kind(batch) in using]
+            return batches
+        using = {kind for kind, steps in self._footprints[key].items() if steps.uses(step_name)}
+        return [batch for batch in batches if using and _kind(batch) in using]
+
+    def _trace(self, batches: list[Batch]) -> dict[_Kind, Footprint]:
+        footprints: dict[_Kind, Footprint] = defaultdict(Footprint)
+        for kind, alike in groupby(sorted(batches, key=_kind), key=_kind):
+            with footprints[kind].recording():
+                exact, _ = self.run({}, list(alike))
+            self.reference_fails |= bool(exact.failures)
+        return footprints
 
     def run(
-        self, swaps: Swaps, batches: list[Batch], *, is_thorough: bool = True
+        self, swaps: Swaps, batches: list[Batch], *, with_slow_checks: bool = True
     ) -> tuple[Results, Results]:
         """The results at `exact`, and at `core` those of the batches that failed.
 
-        Unless thorough, sweeps and long texts are tried only if other plain ids went wrong.
+        Without `with_slow_checks`, sweeps and long texts are tried only if other plain ids fail.
         """
 
         def while_loading(request: Message) -> AbstractContextManager[None]:
@@ -73,9 +88,9 @@ class Bench:
         session = Session(lambda: InProcess(while_loading), limits)
         implementation = session.start()
         with swapped(swaps):
-            check("exact", [batch for batch in batches if id(batch) not in self._slow], exact)
-            if is_thorough or any(not failure.batch.needs for failure in exact.failures):
-                check("exact", [batch for batch in batches if id(batch) in self._slow], exact)
+            check("exact", [one for one in batches if id(one) not in self.slow_batches], exact)
+            if with_slow_checks or any(not failure.batch.needs for failure in exact.failures):
+                check("exact", [one for one in batches if id(one) in self.slow_batches], exact)
             check("core", failing_batches(exact), core)
         session.close()
         # A tokenizer and its caches form a cycle.
@@ -87,12 +102,13 @@ def failing_batches(results: Results) -> list[Batch]:
     return list({id(failure.batch): failure.batch for failure in results.failures}.values())
 
 
-def _kind(batch: Batch) -> tuple[str, ...]:
-    return batch.aspect, *batch.needs
-
-
-def _is_slow(batch: Batch) -> bool:
+def is_slow(batch: Batch) -> bool:
+    """True of the plain ids of a sweep, or of a case with a long text."""
     if batch.needs or batch.aspect != "ids":
         return False
     texts = (record.text for record in batch.group.inputs)
     return batch.group.is_sweep or any(len(text) > _LONG_TEXT for text in texts)
+
+
+def _kind(batch: Batch) -> _Kind:
+    return batch.aspect, *batch.needs
