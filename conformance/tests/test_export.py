@@ -48,7 +48,7 @@ def test_an_export_certifies(exported, tmp_path):
 def runners_vectors(suite, profile):
     for batch in (batch for batch in checks(suite, [profile]) if not batch.needs):
         group = batch.group
-        if group.op == "sweep":
+        if group.is_sweep:
             answers = suite.sweep_answers(group)
             expected = answers.expected.among(batch.indexes)
             layers = [runs.among(batch.indexes) for _, runs in answers.core]
