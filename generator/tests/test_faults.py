@@ -6,8 +6,8 @@ from itertools import combinations
 
 import pytest
 
+from tokcert.diagnosis.catalogue import read_known_faults
 from tokcert.diagnosis.diagnose import diagnose
-from tokcert.diagnosis.known_faults import read_known_faults
 from tokcert.storage.bundled import bundled
 from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.fault import Fault, all_faults

@@ -3,16 +3,22 @@
 from collections.abc import Sequence
 
 from tokcert.diagnosis.adapter_mistakes import find_adapter_mistakes
+from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.known_faults import KnownFault, match_known_faults, read_known_faults
+from tokcert.diagnosis.known_faults import match_known_faults
 from tokcert.diagnosis.no_answer import group_errors
 from tokcert.diagnosis.smallest_case import CaseSizes
 from tokcert.diagnosis.unknown import group_unknown
 from tokcert.judging.results import Difference, Results
+from tokcert.judging.run import Run
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
 
 _WIDESPREAD = 1 / 3
+
+
+def causes_of(run: Run) -> list[Cause[Difference]]:
+    return diagnose(run.results, run.suite)
 
 
 def diagnose(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from tokcert.diagnosis.known_faults import KnownFault
+from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.judging.results import Difference, Results
 from tokcert.suite.suite import Suite
 

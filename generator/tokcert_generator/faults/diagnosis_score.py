@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.diagnose import diagnose
-from tokcert.diagnosis.known_faults import KnownFault
 from tokcert.judging.plan import Task
 from tokcert.judging.results import Results, Series
 from tokcert.suite.suite import Suite

@@ -28,7 +28,7 @@ def faults(
     """Run each catalogued fault through the suite, and fail if one survives."""
     from fnmatch import fnmatchcase
 
-    from tokcert.diagnosis.known_faults import read_known_faults
+    from tokcert.diagnosis.catalogue import read_known_faults
     from tokcert.storage.bundled import bundled
     from tokcert.storage.canonical import dump, sha256
     from tokcert.suite.suite import FAULTS
