@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tokcert.console.errors import InputError
-from tokcert.diagnosis.known_faults import KnownFault, read_known_faults
+from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
 from tokcert.reports.wording import quoted
 from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import suggestion
