@@ -56,6 +56,8 @@ class Suite:
         self.rules: dict[str, Any] = self.manifest["rules"]
         self.models = {key: Model(**entry) for key, entry in self.manifest["models"].items()}
         self._check_references(path)
+        self.live_faults: dict[str, Any] | None = None
+        """In place of faults.json, which the oracles of a user's model do not have."""
         self._groups: dict[str, list[Group]] = {}
         self._model_folders: dict[str, Path] = {}
         self._vocabulary: tuple[Model, Vocabulary] | None = None

@@ -1,9 +1,16 @@
 """Which oracles a run uses: the bundled ones, a folder, or those of the user's own model."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
+
+if TYPE_CHECKING:
+    from tokcert.judging.run import Run
+
+# The first note of the oracles that `--model` gives, from release 0.1.0 on.
+_ABOUT_ONE_MODEL = ("This is about your own model ", "This is about the stock model ")
 
 
 def choose_oracles(
@@ -21,6 +28,21 @@ def choose_oracles(
 
     with open_model(model, lowercase) as own:
         return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
+
+
+def try_faults_on_own_model(run: "Run") -> None:
+    """Gives diagnosis what the bundled oracles have recorded. A run that passes pays nothing."""
+    from tokcert.suite.suite import FAULTS
+
+    manifest = run.suite.manifest
+    is_own_model = any(note.startswith(_ABOUT_ONE_MODEL) for note in manifest.get("notes", ()))
+    has_wrong_answers = any(failure.aspect != "load" for failure in run.results.failures)
+    if run.interrupted or FAULTS in manifest["files"] or not (is_own_model and has_wrong_answers):
+        return
+
+    from tokcert_generator.own_model.faults import faults_on_failing_models
+
+    run.suite.live_faults = faults_on_failing_models(run)
 
 
 def model_files(model: str | None) -> list[Path]:
