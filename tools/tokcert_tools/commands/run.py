@@ -8,7 +8,11 @@ import typer
 from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
-from tokcert_tools.commands.oracle_choice import choose_oracles, model_files
+from tokcert_tools.commands.oracle_choice import (
+    choose_oracles,
+    model_files,
+    try_faults_on_own_model,
+)
 
 
 def run(
@@ -85,6 +89,7 @@ def run(
         stops_at=lambda failure: fail_fast and not (known and known.covers(failure)),
     )
     try:
+        try_faults_on_own_model(outcome)
         if news := known and known.apply(outcome):
             options.say(news)
         report = report_on(outcome, [*source, *choice.arguments])
