@@ -46,10 +46,30 @@ def test_diff(reports, old, new, code, line):
 
 def test_matrix_has_a_row_for_each_report(reports):
     lines = command("matrix", reports / "declines", reports / "one").out.splitlines()
-    assert lines[0] == "| Implementation | `bert` | `gpt2` | Options | Robustness | Features |"
-    assert lines[2] == "| `toy 1` | **certified** | – | – | 1/1 | – |"
-    assert lines[3] == "| `toy 1` | failed (1) | failed (1) | – | 2/2 | – |"
+    assert lines[0].startswith("| Implementation | `bert` | `gpt2` | Options | Robustness |")
+    assert lines[2] == "| `toy 1` | certified (own suite) | – | – | 1/1 | – | 1/1 |"
+    assert lines[3] == "| `toy 1` | failed (1) | failed (1) | – | 2/2 | – | 0/2 |"
     assert "All at `level core, sweep edges" in lines[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("one", {"profiles": {"bert": "certified", "gpt2": "failed"}}),
+        ("one", {"findings": []}),
+        ("one", {"summary": dict(passed=9, failed=0, unsupported=0, known=0, not_run=0)}),
+        ("known", {"profiles": {"bert": "certified"}}),
+        ("clean", {"sweep": "none"}),
+        ("clean", {"models": {"one@vocab_txt": "failed"}}),
+    ],
+)
+def test_matrix_refuses_a_report_that_contradicts_itself(reports, tmp_path, name, edit):
+    (tmp_path / "edited.json").write_text(
+        json.dumps(json.loads((reports / name).read_text()) | edit)
+    )
+    outcome = command("matrix", tmp_path / "edited.json")
+    assert (outcome.code, outcome.out) == (2, "")
+    assert "contradicts itself" in outcome.err
 
 
 def test_matrix_says_where_rows_were_run_differently(reports):

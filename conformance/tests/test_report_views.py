@@ -60,7 +60,7 @@ def hostile(tmp_path_factory):
     )
     path = toy.folder / "report.json"
     other = toy.folder / "other.json"
-    other.write_text(json.dumps(outcome.report | {"findings": [], "problems": [said]}))
+    other.write_text(json.dumps(outcome.report | {"problems": [said]}))
     more = {"matrix": command("matrix", path).out, "diff": command("diff", path, other).out}
     return views(toy.folder) | more | {"report": outcome.report}
 

@@ -151,7 +151,8 @@ class Judge:
 
     def _no_answer(self, batch: Batch, index: int, expected: Any, error: AdapterError) -> None:
         if error.kind == "unsupported" and batch.needs:
-            self.results.counts[batch.slot]["declined"] += 1
+            self.results.counts[batch.slot].update(["declined", "refused"])
+            self.results.refused_features.setdefault(batch.slot.feature, error.message)
         else:
             self.results.fail(Difference(batch, batch.aspect, index, expected, None, error))
 

@@ -31,6 +31,9 @@ class Selection:
             fnmatchcase(case, glob) or case.startswith(f"{glob}/") for glob in self.select
         )
 
+    def leaves_out_cases(self, suite: Suite) -> bool:
+        return not all(map(self.has_case, suite.cases))
+
     def has_profile(self, profile: str) -> bool:
         return not self.profiles or any(fnmatchcase(profile, glob) for glob in self.profiles)
 

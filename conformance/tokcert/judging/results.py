@@ -82,7 +82,10 @@ def fingerprint(answer: Any) -> int:
 @dataclass
 class Results:
     counts: defaultdict[Slot, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """`passed`, `failed`, `declined` by the adapter, or `undeclared` and so never sent."""
+    """`passed`, `failed`, `declined` by the adapter, or `undeclared` and so never sent.
+
+    `refused` counts those of the declined checks whose model did load.
+    """
     failures: list[Difference] = field(default_factory=list)
     exact: defaultdict[Series, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The indexes that gave upstream's very answer. A full sweep's blocks are not kept."""
@@ -92,6 +95,8 @@ class Results:
     core_examples: dict[str, Difference] = field(default_factory=dict)
     declined: dict[str, str] = field(default_factory=dict)
     """By model key, what the adapter said."""
+    refused_features: dict[str, str] = field(default_factory=dict)
+    """By feature, what the adapter said when it declined a request."""
 
     def fail(self, difference: Difference) -> None:
         self.counts[difference.batch.slot]["failed"] += difference.count
@@ -113,3 +118,4 @@ class Results:
         for reason, example in later.core_examples.items():
             self.offer_example(reason, example)
         self.declined |= later.declined
+        self.refused_features = later.refused_features | self.refused_features

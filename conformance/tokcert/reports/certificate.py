@@ -3,19 +3,17 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, cast
 
-from tokcert.console.errors import InputError
 from tokcert.diagnosis.diagnose import diagnose
 from tokcert.judging.run import Run
-from tokcert.judging.verdicts import summarize, verdicts
+from tokcert.judging.verdicts import model_verdicts, refused_features, summarize, verdicts
 from tokcert.reports.examples import example_of
 from tokcert.reports.findings import Describer
 from tokcert.reports.types import Report, ReportHeader
 from tokcert.storage.canonical import has_lone_surrogate, store_text
-from tokcert.storage.files import read_json
-from tokcert.storage.schemas import FORMAT_VERSION, validate
+from tokcert.storage.schemas import FORMAT_VERSION
+from tokcert.suite.origin import origin_of
 
 
 def report_on(run: Run, adapter_arguments: Sequence[str]) -> Report:
@@ -41,6 +39,7 @@ def _report(describer: Describer) -> Report:
             "digest": suite.digest,
             "upstream": suite.manifest["upstream"],
             "partial": suite.manifest.get("partial", False),
+            "origin": origin_of(suite),
         },
         "level": selection.level,
         "sweep": selection.sweep,
@@ -49,6 +48,7 @@ def _report(describer: Describer) -> Report:
         "variants": dict(sorted(results.variants.items())),
         "summary": summarize(total),
         "profiles": profiles,
+        "models": model_verdicts(run),
         "features": features,
         "findings": [describer.finding(cause) for cause in diagnose(results, suite)],
         "core_only": [
@@ -59,7 +59,7 @@ def _report(describer: Describer) -> Report:
             }
             for rule, count in sorted(results.core_only.items())
         ],
-        "problems": run.problems,
+        "problems": [*run.problems, *refused_features(run)],
         "notes": [*suite.manifest.get("notes", []), *filter(None, [run.stopped_because])],
         "declined": results.declined,
         "cases": {case: summarize(by_case[case]) for case in sorted(by_case)},
@@ -70,14 +70,6 @@ def _report(describer: Describer) -> Report:
 
 def report_json(report: ReportHeader) -> str:
     return json.dumps(report, indent=1) + "\n"
-
-
-def read_report(path: Path) -> Report:
-    report = read_json(path)
-    if isinstance(report, dict) and "comparisons" in report:
-        raise InputError(f"{path}: is a report of `compare`. Give one of `tokcert run --json`.")
-    validate(report, "report", path)
-    return cast(Report, report)
 
 
 def _strict(value: Any, key: str = "") -> Any:

@@ -10,6 +10,7 @@ from tokcert.reports.types import (
     Counts,
     Report,
     RunFinding,
+    Verdict,
 )
 from tokcert.reports.wording import counted, visible
 
@@ -40,6 +41,8 @@ def compare(old: Report, new: Report) -> Comparison:
         "Problems": [Change(WORSE, one) for one in new["problems"] if one not in old["problems"]],
     }
     lines = [f"{wording.title(old)} -> {wording.title(new)}", *cautions]
+    if wording.is_own(new):
+        lines.append(f"NOTE  {wording.OWN_SUITE}")
     for heading, changes in sections.items():
         changes.sort(key=lambda change: change.kind != WORSE)
         if changes:
@@ -63,6 +66,9 @@ def _setup(report: Report) -> dict[str, str]:
 
 def _verdicts(old: Report, new: Report) -> Iterator[Change]:
     olds, news = _all_verdicts(old), _all_verdicts(new)
+    # An earlier release's report has no verdicts for models.
+    if old["models"] and new["models"]:
+        olds, news = olds | old["models"], news | new["models"]
     for name in olds | news:
         before, after = olds.get(name, "not claimed"), news.get(name, "not claimed")
         if before != after:
@@ -71,7 +77,7 @@ def _verdicts(old: Report, new: Report) -> Iterator[Change]:
             yield Change(kind, f"{name}: {before} -> {after}")
 
 
-def _all_verdicts(report: Report) -> dict[str, str]:
+def _all_verdicts(report: Report) -> dict[str, Verdict]:
     return dict(report["profiles"]) | {
         f"{profile}, {feature}": verdict
         for profile, features in report["features"].items()

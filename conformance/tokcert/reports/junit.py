@@ -22,7 +22,9 @@ def report_junit(report: Report) -> str:
     root = Element("testsuites", name="tokcert")
     suite = SubElement(root, "testsuite", name=f"tokcert: {wording.title(report)}")
     properties = SubElement(suite, "properties")
-    facts = {"conditions": wording.conditions(report), **wording.claimed(report)}
+    facts = {"conditions": wording.conditions(report)}
+    for name, verdict in (wording.claimed(report) | report["models"]).items():
+        facts[name] = wording.qualified(verdict, report)
     for name, value in facts.items():
         SubElement(properties, "property", name=visible(name), value=value)
     for case, counts in report["cases"].items():

@@ -25,6 +25,9 @@ def report_markdown(report: Report) -> str:
         f"**{wording.totals(report)}** at {code(wording.conditions(report))}",
         _verdicts(report),
     ]
+    if models := wording.models_certified_alone(report):
+        verdict = wording.qualified("certified", report)
+        parts.append(f"Models {verdict}: {', '.join(map(code, models[:_LINES_SHOWN]))}")
     for heading, lines in ("Problems", report["problems"]), ("Notes", wording.remarks(report)):
         if more := max(0, len(lines) - _LINES_SHOWN):
             lines = [*lines[:_LINES_SHOWN], f"...and {more:,} more."]
@@ -51,7 +54,8 @@ def _verdicts(report: Report) -> str:
     for profile, verdict in wording.claimed(report).items():
         features = report["features"][profile].items()
         marked = (f"{_MARKS[one]} {code(name)}" for name, one in features if one in _MARKS)
-        rows.append([code(profile), f"{_MARKS[verdict]} {verdict}", " ".join(marked)])
+        shown = f"{_MARKS[verdict]} {wording.qualified(verdict, report)}"
+        rows.append([code(profile), shown, " ".join(marked)])
     return table(["Profile", "Verdict", "Features"], rows) if rows else "Nothing is claimed."
 
 

@@ -25,6 +25,11 @@ def matrix(reports: Sequence[Report]) -> str:
         "In brackets: the number of findings. Options, robustness and features: "
         f"verdicts certified, of those claimed. {_NOTHING} is not claimed."
     )
+    if any(map(wording.is_own, reports)):
+        legend += " An own suite is not the bundled one, and may hold few checks or other models."
+    if any(map(wording.models_certified_alone, reports)):
+        header.append("Models certified")
+        rows = [[*row, _models(report)] for row, report in zip(rows, reports, strict=True)]
     if len(set(conditions)) > 1:
         header.append("Run at")
         rows = [[*row, code(condition)] for row, condition in zip(rows, conditions, strict=True)]
@@ -37,7 +42,13 @@ def _verdict(report: Report, profile: str) -> str:
     verdict = wording.claimed(report).get(profile, _NOTHING)
     if verdict == "failed":
         return f"failed ({sum(profile in finding['profiles'] for finding in report['findings'])})"
+    if verdict == "certified" and wording.is_own(report):
+        return wording.qualified("certified", report)
     return "**certified**" if verdict == "certified" else verdict
+
+
+def _models(report: Report) -> str:
+    return _share(list(report["models"].values()))
 
 
 def _shares(report: Report) -> list[str]:

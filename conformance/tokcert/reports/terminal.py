@@ -48,7 +48,8 @@ def _verdict_lines(report: Report) -> list[Text]:
     width = max(map(len, claimed)) + 2
     lines = []
     for profile, verdict in claimed.items():
-        line = Text.assemble(visible(profile).ljust(width), (verdict.ljust(11), _COLOURS[verdict]))
+        shown = f"{wording.qualified(verdict, report):<9}  "
+        line = Text.assemble(visible(profile).ljust(width), (shown, _COLOURS[verdict]))
         parts = []
         for kind in ("failed", "partial", "certified"):
             features = [name for name, one in report["features"][profile].items() if one == kind]
@@ -58,6 +59,9 @@ def _verdict_lines(report: Report) -> list[Text]:
         line.append(Text("; ").join(parts))
         line.rstrip()
         lines.append(line)
+    if models := wording.models_certified_alone(report):
+        label = f"models {wording.qualified('certified', report)}"
+        lines.append(Text.assemble((label, "green"), f": {', '.join(models)}"))
     # Of a narrowed run, the other profiles were not asked for.
     unclaimed = [] if any(report["selection"].values()) else wording.unclaimed(report)
     if unclaimed:

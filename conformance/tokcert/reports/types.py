@@ -3,6 +3,8 @@
 from typing import Any, Literal, TypedDict
 
 Verdict = Literal["certified", "failed", "partial", "not claimed"]
+Origin = Literal["bundled", "own"]
+Basis = Literal["fault", "rule", "state", "refusal", "unknown"]
 Outcome = Literal["passed", "failed", "unsupported", "known", "not_run"]
 Counts = dict[Outcome, int]
 OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "unsupported", "known", "not_run")
@@ -55,7 +57,9 @@ class Stage(TypedDict):
 class Finding(TypedDict):
     """What `run` and `compare` both say of a cause."""
 
+    basis: Basis
     rules: list[str]
+    suspects: list[str]
     rule_text: str | None
     fault: str | None
     explanation: str
@@ -92,6 +96,7 @@ class SuiteInfo(TypedDict):
     digest: str
     upstream: dict[str, str]
     partial: bool
+    origin: Origin
 
 
 class SelectionInfo(TypedDict):
@@ -117,6 +122,7 @@ class Report(ReportHeader):
     variants: dict[str, int]
     summary: Counts
     profiles: dict[str, Verdict]
+    models: dict[str, Verdict]
     features: dict[str, dict[str, Verdict]]
     findings: list[RunFinding]
     core_only: list[CoreOnly]

@@ -34,6 +34,10 @@ _LONGEST_TEXT = 120
 _LONGEST_ANSWER = 16
 _CONTEXT = 3
 _RANGES_SHOWN = 4
+OWN_SUITE = (
+    "This is your own suite, not the one bundled with this release. Its verdicts hold for its "
+    "own checks alone."
+)
 
 
 def visible(text: str) -> str:
@@ -79,7 +83,24 @@ def conditions(report: Report) -> str:
     """What a verdict depends on, beside the implementation."""
     suite = report["suite"]
     suite_name = f"suite {suite['version']} ({suite['digest'][:8]})"
+    if is_own(report):
+        suite_name = f"own {suite_name}"
     return visible(f"level {report['level']}, sweep {report['sweep']}, {suite_name}")
+
+
+def is_own(report: Report) -> bool:
+    return report["suite"]["origin"] == "own"
+
+
+def qualified(verdict: Verdict, report: Report) -> str:
+    """A user's own suite may hold a single check, so its certificate never stands bare."""
+    return f"{verdict} (own suite)" if verdict == "certified" and is_own(report) else verdict
+
+
+def models_certified_alone(report: Report) -> list[str]:
+    """The certified models, where some others are not."""
+    certified = [key for key, verdict in report["models"].items() if verdict == "certified"]
+    return list(map(visible, certified)) if len(certified) < len(report["models"]) else []
 
 
 def claimed(report: Report) -> dict[str, Verdict]:
@@ -195,7 +216,8 @@ def finding_rows(finding: RunFinding) -> list[tuple[str, str]]:
 
 def remarks(report: Report) -> list[str]:
     """What passed with a qualification, and what else the reader should know."""
-    lines = [
+    lines = [OWN_SUITE] if is_own(report) else []
+    lines += [
         f"{counted(note['count'], 'check')} passed at core only ({note['rule']}), such as "
         f"{quoted(note['example']['text'])} on {note['example']['model']}."
         for note in report["core_only"]

@@ -23,7 +23,7 @@ def export(suite: Suite, profiles: Sequence[str], folder: Path) -> list[str]:
     """Returns the profiles written. Each brings its `-options` and `-robustness`."""
     _refuse_occupied(folder)
     tasks = plan(suite, Selection(profiles=profiles))
-    manifest = _manifest(suite, {family_of(task.model.profile) for task in tasks})
+    manifest = exported_manifest(suite, {family_of(task.model.profile) for task in tasks})
     try:
         target = folder.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +65,7 @@ def _move(draft: Path, target: Path) -> None:
         draft.rename(target)
 
 
-def _manifest(suite: Suite, families: set[str]) -> dict[str, Any]:
+def exported_manifest(suite: Suite, families: set[str]) -> dict[str, Any]:
     """A stock model's oracle holds its robustness inputs too, so a family is not split."""
     models = [model for model in suite.models.values() if family_of(model.profile) in families]
     keys = {model.key for model in models}

@@ -36,7 +36,8 @@ class CauseTally:
 
     @classmethod
     def without_rule(cls, kind: str) -> "CauseTally":
-        return cls(Cause(None, _EXPLANATIONS[kind], []), kind)
+        is_state = kind == DEPENDS_ON_STATE
+        return cls(Cause(None, _EXPLANATIONS[kind], [], depends_on_state=is_state), kind)
 
     def add_example(self, seen: Observation) -> None:
         examples = self.cause.failures

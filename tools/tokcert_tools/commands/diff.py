@@ -11,8 +11,8 @@ def diff(
     new: Annotated[Path, typer.Argument(metavar="B", help="The later one.")],
 ) -> None:
     """Show what changed between two reports. Exits 1 on a regression."""
-    from tokcert.reports.certificate import read_report
     from tokcert.reports.diff import compare
+    from tokcert.reports.reading import read_report
 
     comparison = compare(read_report(old), read_report(new))
     print(comparison.text)

@@ -6,12 +6,18 @@ from typing import Annotated
 import typer
 
 from tokcert.console.errors import InputError
+from tokcert.console.exit_codes import TOO_LITTLE
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
 from tokcert_tools.commands.oracle_choice import (
     choose_oracles,
     model_files,
     try_faults_on_own_model,
+)
+
+_TOO_LITTLE = (
+    "Too little ran to pass: no stock profile is certified. If the adapter is meant for some "
+    "models only, name a profile with --profile."
 )
 
 
@@ -100,4 +106,7 @@ def run(
         print_report(report)
     finally:
         write_outputs(report, outputs)
-    raise typer.Exit(exit_code(report, gave_known_failures=known is not None))
+    code = exit_code(outcome, gave_known_failures=known is not None)
+    if code == TOO_LITTLE:
+        options.say(_TOO_LITTLE)
+    raise typer.Exit(code)
