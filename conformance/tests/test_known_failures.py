@@ -1,6 +1,6 @@
 import pytest
 import tomli
-from toy import Toy
+from toy import MODELS, Toy
 
 from tokcert.diagnosis.cause import Cause
 
@@ -58,13 +58,19 @@ def test_the_stored_sample_is_read_however_it_was_saved(toy, encoding):
         ({"texts": {"a": [0]}}, "gives a different wrong answer", 2),
         ({"texts": {"b": [2]}}, "gives a different wrong answer", 2),
         ({"texts": {"a": {"error": "no"}}}, "gives a different wrong answer", 2),
-        ({"texts": {"a": [2], "b": [2]}}, "fails more checks: 2, not 1", 4),
+        (
+            {"texts": {"a": [2], "b": [2]}},
+            "fails more checks: 2, not 1 (toy/first on bert, and 1 more)",
+            4,
+        ),
         ({}, "passes unexpectedly", 0),
         (A_IS_WRONG | {"loads": {"two": {"unsupported": "no"}}}, "is now unsupported", 0),
+        (A_IS_WRONG | {"loads": {"two": {"error": "no"}}}, "now fail in another way", 4),
     ],
 )
 def test_any_change_under_an_entry_fails_the_run(toy, lapses, problem, failed):
     toy.update(**A_IS_WRONG)
+    assert toy.gated("--select", "toy/first", "--profile", "gpt2", **lapses).code == 1
     outcome = toy.gated(**lapses)
     assert (outcome.code, outcome.report["summary"]["failed"]) == (1, failed)
     assert problem in outcome.report["problems"][0]
@@ -104,28 +110,98 @@ def test_a_narrowed_run_judges_and_updates_only_what_it_ran(toy, narrowing):
     assert toy.known.read_text() == before
 
 
-def test_a_run_of_swept_failures_is_one_range(toy):
-    toy.update(ranges=[[0x378, 0x379, []], [0x9FFF, 0x9FFF, []]])
+def diagnosed(monkeypatch, rule_of):
+    def causes_of(run):
+        causes = {}
+        for failure in run.results.failures:
+            rule = rule_of(failure.text)
+            causes.setdefault(rule, Cause(rule, f"Why {rule}.", [])).failures.append(failure)
+        return list(causes.values())
+
+    monkeypatch.setattr("tokcert.known.update.causes_of", causes_of)
+
+
+def test_one_cause_is_one_entry_and_one_line_when_it_is_fixed(toy, monkeypatch):
+    diagnosed(monkeypatch, lambda text: "0001.first")
+    toy.update(texts={"a": [2], "c": [2], "long": [2]}, ranges=[[0x378, 0x379, []]])
     (entry,) = entries(toy)
-    assert (entry["rule"], entry["code_points"]) == ("0001.sweep", ["U+0378..U+9FFF"])
-    inside = toy.gated(ranges=[[0x378, 0x379, []], [0x4E00, 0x4E00, []], [0x9FFF, 0x9FFF, []]])
-    assert (inside.code, inside.report["summary"]["failed"]) == (1, 4)
-    outside = toy.gated(ranges=[[0x378, 0x379, []], [0x9FFF, 0x9FFF, []], [0x41, 0x41, []]])
-    assert (outside.code, outside.report["summary"]["failed"]) == (1, 1)
+    assert (entry["cause"], entry["reason"]) == ("0001.first", "Why 0001.first.")
+    assert list(entry["pins"]) == ["toy/first", "toy/second", "toy/sweep"]
+    outcome = toy.gated()
+    (problem,) = outcome.report["problems"]
+    assert (outcome.code, "0001.first passes unexpectedly: it no longer" in problem) == (1, True)
+    narrowed = toy.gated("--select", "toy/second")
+    assert "passes unexpectedly (toy/second on bert, and 3 more)" in narrowed.report["problems"][0]
+    toy.update()
+    assert entries(toy) == []
 
 
-def test_ranges_part_where_the_diagnosed_rule_changes(toy, monkeypatch):
-    def diagnose(results, suite):
-        unassigned = [failure for failure in results.failures if failure.index in (0x378, 0x379)]
-        others = [failure for failure in results.failures if failure not in unassigned]
-        return [Cause("0001.first", "A.", unassigned, "a"), Cause("0001.second", "B.", others, "b")]
+def test_a_wrong_answer_may_not_move_to_another_model_of_the_profile(toy, monkeypatch):
+    monkeypatch.setitem(MODELS, "two@vocab_txt", "bert")
+    toy.write_suite()
+    no = {"unsupported": "no"}
+    toy.update(**A_IS_WRONG, loads={"one": no})
+    assert "different" in toy.gated(**A_IS_WRONG, loads={"two": no}).report["problems"][0]
 
-    monkeypatch.setattr("tokcert.known.update.diagnose", diagnose)
-    toy.update(ranges=[[0x41, 0x4E00, []]])
-    assert [(entry["reason"], entry["code_points"]) for entry in entries(toy)] == [
-        ("0001.second: B.", ["U+0041..U+005A", "U+4E00"]),
-        ("0001.first: A.", ["U+0378..U+0379"]),
-    ]
+
+def test_a_fixed_cause_goes_though_it_shared_a_case_with_another(toy, monkeypatch):
+    diagnosed(monkeypatch, lambda text: "0001.second" if text == "b" else "0001.first")
+    outcome = toy.update(texts={"a": [2], "b": [2], "c": [2]})
+    assert (len(entries(toy)), outcome.report["summary"]["known"]) == (2, 6)
+    monkeypatch.setattr("tokcert.known.update.causes_of", None)
+    fixed, changed, _ = toy.gated(texts={"b": [2]}).report["problems"]
+    assert "0001.first passes unexpectedly: it no longer fails" in fixed
+    assert "0001.second fails fewer checks" in changed
+    toy.update(texts={"b": [2]})
+    assert [entry["cause"] for entry in entries(toy)] == ["0001.second"]
+
+
+def test_diagnosis_never_adds_to_an_entry(toy, monkeypatch):
+    diagnosed(monkeypatch, lambda text: "0001.first")
+    toy.update(**A_IS_WRONG)
+    before = toy.known.read_text()
+    toy.update(texts={"a": [2], "c": [2]})
+    assert toy.known.read_text().startswith(before)
+    assert [entry["cause"] for entry in entries(toy)] == ["0001.first", "0001.first (2)"]
+
+
+@pytest.mark.parametrize("kind", ["error", "unsupported"])
+def test_a_model_that_does_not_load_is_one_pin(toy, monkeypatch, kind):
+    monkeypatch.setattr("tokcert.known.update.causes_of", None)
+    refused = {"one": {kind: "Too big."}}
+    toy.update("--profile", "*", loads=refused)
+    (entry,) = entries(toy)
+    assert (entry["reason"], entry["pins"]) == ("Too big.", {"one@vocab_txt": kind})
+    assert toy.gated(loads=refused).code == 0
+    narrowed = ["--profile", "*", "--select", "toy/second"]
+    assert toy.gated(*narrowed, loads=refused).code == 0
+    other_kind = {"one": {"error" if kind == "unsupported" else "unsupported": "Too big."}}
+    assert "different" in toy.gated(*narrowed, loads=other_kind).report["problems"][0]
+    (problem,) = toy.gated(*narrowed).report["problems"]
+    assert "no longer fails" in problem
+
+
+def test_a_range_covers_only_the_failures_that_it_pins(toy):
+    toy.known.write_text(SAMPLE)
+    inside = toy.gated(**A_IS_WRONG, ranges=[[0x378, 0x378, []]])
+    assert (inside.code, inside.report["summary"]["failed"]) == (1, 1)
+    outside = toy.gated(**A_IS_WRONG, ranges=[[0x378, 0x379, []], [0x41, 0x41, []]])
+    assert (outside.code, outside.report["problems"]) == (1, [])
+
+
+def test_an_update_adds_to_the_stored_sample_and_leaves_its_entries(toy):
+    toy.known.write_text(SAMPLE)
+    toy.update(texts={"a": [2], "c": [2]}, ranges=[[0x378, 0x379, []]])
+    assert toy.known.read_text().startswith(SAMPLE)
+    assert list(entries(toy)[2]["pins"]) == ["toy/second"]
+
+
+def test_a_case_that_the_user_wrote_is_taken_from_its_cause(toy):
+    toy.update(**A_IS_WRONG)
+    with toy.known.open("a") as file:
+        file.write('[[failure]]\ncase = "toy/first"\nreason = "Mine."\n')
+    toy.update(**A_IS_WRONG)
+    assert [entry["reason"] for entry in entries(toy)] == ["Mine."]
 
 
 def test_a_full_sweep_is_pinned_apart_from_its_edges(toy, monkeypatch):
@@ -133,8 +209,9 @@ def test_a_full_sweep_is_pinned_apart_from_its_edges(toy, monkeypatch):
     han = [[0x4E00, 0x9FFF, [2]]]
     toy.update(ranges=han)
     assert toy.update("--sweep", "full", ranges=han).report["summary"]["known"] == 0x5200
-    (entry,) = entries(toy)
-    assert [pin.split(":")[0] for pin in entry["pins"].values()] == ["2", str(0x5200 - 2)]
+    entry, rest = entries(toy)
+    assert entry["pins"]["toy/sweep"].startswith("bert 2:")
+    assert rest["pins"]["toy/sweep"].startswith(f"bert (full) {0x5200 - 2}:")
     one_differs = [*han, [0x6001, 0x6001, [0]]]
     assert toy.gated(ranges=one_differs).code == 0
     assert "different" in toy.gated("--sweep", "full", ranges=one_differs).report["problems"][0]
@@ -181,11 +258,11 @@ def test_an_update_pins_the_ranges_that_the_user_wrote(toy):
     toy.update(**lapses)
     mine, rest = entries(toy)
     assert (mine["reason"], [pin[:2] for pin in mine["pins"].values()]) == ("Mine.", ["2:"])
-    assert [pin[:2] for pin in rest["pins"].values()] == ["3:"]
+    assert rest["pins"]["toy/sweep"].startswith("bert 3:")
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "hint"), [("toy/first", "toy/frist", "toy/first?"), ("two@", "ten@", "ten@")]
+    ("old", "new", "hint"), [("toy/first", "toy/frist", "toy/first?"), ("gpt2 ", "gpt3 ", "gpt3")]
 )
 def test_an_entry_that_matches_nothing_fails_even_a_narrowed_run(toy, old, new, hint):
     toy.update(**A_IS_WRONG)
@@ -213,6 +290,8 @@ ENTRY = f'{HEAD}[[failure]]\nreason = "r"\n'
         (ENTRY + 'rule = "0001.first"\ncode_points = ["U+42..U+41"]', "not a range"),
         (ENTRY.replace('"r"', '" "') + 'case = "toy/first"', "empty reason"),
         (ENTRY + 'case = "toy/first"\npins = {one = "?"}', "pins.one"),
+        (ENTRY + 'cause = "c"\npins = {one = "bert 1:abc"}', "pins.one: 'bert 1:abc' is not a pin"),
+        (ENTRY + 'cause = "c"\ncase = "toy/first"', "give `cause`, or `case`"),
         (HEAD + 'failure = [{case = "toy/first", reason = "r"}]', "cannot be updated"),
     ],
 )

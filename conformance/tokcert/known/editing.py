@@ -10,11 +10,10 @@ from tomlkit.exceptions import TOMLKitError
 
 from tokcert.console.errors import InputError
 from tokcert.known.entries import Entry, KnownFailures
-from tokcert.reports.wording import code_point_span
+from tokcert.known.pins import spell_pins
 from tokcert.storage.schemas import FORMAT_VERSION
 
 _HEADER = re.compile(r"""\s*\[\[\s*["']?failure["']?\s*\]\]""")
-_RANGES_ON_ONE_LINE = 4
 
 
 class Block(NamedTuple):
@@ -83,20 +82,12 @@ def edit(known: KnownFailures, edited: Sequence[Entry | None], added: Sequence[E
 
 
 def _spelled(entry: Entry) -> str:
-    table = tomlkit.table()
-    if entry.case:
-        table["case"] = entry.case
-    else:
-        ranges = tomlkit.array()
-        ranges.extend(code_point_span(*span) for span in entry.spans)
-        table["rule"] = entry.rule
-        table["code_points"] = ranges.multiline(len(ranges) > _RANGES_ON_ONE_LINE)
-    table["reason"] = entry.reason
-    return _pinned(f"[[failure]]\n{table.as_string()}", entry)
+    head = tomlkit.dumps({"cause": entry.cause, "reason": entry.reason})
+    return _pinned(f"[[failure]]\n{head}", entry)
 
 
 def _pinned(text: str, entry: Entry) -> str:
-    wanted = {scope.key(with_case=not entry.case): str(pin) for scope, pin in entry.pins.items()}
+    wanted = spell_pins(entry.pins, entry.case)
     document = tomlkit.parse(text)
     (table,) = document["failure"]
     if "pins" not in table:

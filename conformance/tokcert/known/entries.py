@@ -10,7 +10,8 @@ from typing import Any
 
 from tokcert.console.errors import InputError
 from tokcert.judging.results import Difference
-from tokcert.known.pins import Pin, Scope, read_pin, read_scope, scope_of
+from tokcert.known.pins import Pin, read_narrow_pins, read_wide_pins
+from tokcert.known.scopes import Scope, narrow_scope, wide_scope
 from tokcert.storage.files import parse_toml, read_text
 from tokcert.storage.schemas import suggestion, validate
 from tokcert.suite.suite import Suite
@@ -25,6 +26,8 @@ Span = tuple[int, int]
 @dataclass(eq=False)
 class Entry:
     reason: str
+    cause: str | None = None
+    """A label, as `rule` is. tokcert adds only such entries, and the owner may add the others."""
     case: str | None = None
     rule: str | None = None
     """A label. Diagnosis varies with what is run, so it never decides what an entry covers."""
@@ -34,7 +37,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return self.case or f"{self.rule} from U+{self.spans[0][0]:04X}"
+        return self.cause or self.case or f"{self.rule} from U+{self.spans[0][0]:04X}"
 
     def has_in_range(self, failure: Difference) -> bool:
         at = bisect_right(self.spans, (failure.index, CODE_POINTS))
@@ -42,7 +45,11 @@ class Entry:
 
 
 class Coverage:
-    """An entry covers failures only in the scopes that it pins. A range comes before a case."""
+    """An entry covers failures only in the scopes that it pins.
+
+    A range comes before a case, and a case before a cause. Causes may share a scope, and then each
+    pins all of its failures, since only diagnosis could tell them apart.
+    """
 
     def __init__(self, entries: Iterable[Entry], suite: Suite) -> None:
         self._suite = suite
@@ -51,15 +58,22 @@ class Coverage:
             for scope in entry.pins:
                 self._by_scope[scope].append(entry)
 
-    def entry_for(self, failure: Difference) -> Entry | None:
-        entries = self._by_scope.get(scope_of(failure.batch, self._suite), ())
-        return next((entry for entry in entries if entry.case or entry.has_in_range(failure)), None)
+    def pins_over(self, failure: Difference) -> list[tuple[Entry, Scope]]:
+        narrow = narrow_scope(failure, self._suite)
+        for entry in self._by_scope.get(narrow, ()):
+            if entry.case or entry.has_in_range(failure):
+                return [(entry, narrow)]
+        wide = wide_scope(failure)
+        return [(entry, wide) for entry in self._by_scope.get(wide, ())]
+
+    def is_shared(self, scope: Scope) -> bool:
+        return sum(entry.cause is not None for entry in self._by_scope.get(scope, ())) > 1
 
     def sort(self, failures: Iterable[Difference]) -> dict[tuple[Entry, Scope], list[Difference]]:
         covered = defaultdict(list)
         for failure in failures:
-            if entry := self.entry_for(failure):
-                covered[entry, scope_of(failure.batch, self._suite)].append(failure)
+            for pinned in self.pins_over(failure):
+                covered[pinned].append(failure)
         return covered
 
 
@@ -90,8 +104,8 @@ def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> Kno
 
 
 def _entry(table: dict[str, Any], place: str, suite: Suite) -> Entry:
-    if table.keys() - {"reason", "pins"} not in ({"case"}, {"rule", "code_points"}):
-        raise InputError(f"{place}: give either `case`, or both `rule` and `code_points`.")
+    if table.keys() - {"reason", "pins"} not in ({"cause"}, {"case"}, {"rule", "code_points"}):
+        raise InputError(f"{place}: give `cause`, or `case`, or both `rule` and `code_points`.")
     if not table["reason"].strip():
         raise InputError(f"{place}: has an empty reason. Say why this failure may stay.")
     case, rule = table.get("case"), table.get("rule")
@@ -99,8 +113,9 @@ def _entry(table: dict[str, Any], place: str, suite: Suite) -> Entry:
         hint = suggestion(rule, suite.rules) or " Copy the id from the finding."
         raise InputError(f"{place}: no rule is named {rule!r}.{hint}")
     spans = _merged(_span(spelled, place) for spelled in table.get("code_points", ()))
-    pins = {read_scope(key, case): read_pin(pin) for key, pin in table.get("pins", {}).items()}
-    return Entry(table["reason"], case, rule, spans, pins)
+    cause, spelled = table.get("cause"), table.get("pins", {})
+    pins = read_wide_pins(spelled, place) if cause else read_narrow_pins(spelled, case, place)
+    return Entry(table["reason"], cause, case, rule, spans, pins)
 
 
 def _span(spelled: str, place: str) -> Span:

@@ -1,97 +1,103 @@
 """Holding a run against its known failures."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
-from tokcert.judging.verdicts import summarize
-from tokcert.known.entries import Coverage, Entry, KnownFailures
-from tokcert.known.pins import FULL, Pin, Scope, count_checks, pin_of, scope_of_slot
+from tokcert.known.changes import Change, Changes
+from tokcert.known.entries import Entry, KnownFailures
+from tokcert.known.pins import count_checks
+from tokcert.known.scopes import Loading, Scope, is_gone
 from tokcert.storage.schemas import suggestion
 from tokcert.suite.suite import Suite
 
 _ADVICE = "If that is as it should be, run with --update-known-failures."
+_FIXED = "passes unexpectedly: it no longer fails. --update-known-failures removes it."
 
 
-def match_known_failures(run: Run, known: KnownFailures) -> dict[str, list[str]]:
-    """Counts pinned failures as known, and adds to the run's problems. Returns those by case."""
-    counts = counts_by_scope(run)
-    covered = Coverage(known.entries, run.suite).sort(run.results.failures)
-    matched: list[Difference] = []
-    by_case = defaultdict(list)
+@dataclass
+class ByCase:
+    problems: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    reasons: dict[str, str] = field(default_factory=dict)
+    """Why the case's known failures may stay."""
+
+
+def match_known_failures(run: Run, known: KnownFailures) -> ByCase:
+    """Counts pinned failures as known, and adds to the run's problems."""
+    changes, by_case = Changes(known.entries, run), ByCase()
+    matched: dict[int, Difference] = {}
+    unmatched: set[int] = set()
     problems = unused_entries(known, run.suite)
     for entry in known.entries:
-        changes = defaultdict(list)
-        for scope in (scope for scope in entry.pins if scope in counts):
-            failures = covered.get((entry, scope), [])
-            # Part of a scope cannot be held against a digest. Such a run is never green.
-            is_cut_short = was_cut_short(run) and summarize(counts[scope])["not_run"]
-            if not is_cut_short and (change := _change(entry.pins[scope], failures, counts[scope])):
-                changes[scope.case, change].append(scope)
-            else:
-                matched += failures
-        for (case, change), scopes in changes.items():
-            where = scopes[0].key(with_case=not entry.case)
-            if len(scopes) > 1:
-                where += f" and {len(scopes) - 1} more"
-            by_case[case].append(f"{known.path}: {entry.name} {change} ({where}).")
-            problems.append(by_case[case][-1])
-    _count_as_known(run, matched)
-    if problems:
-        run.problems += [*problems, _ADVICE]
+        changed = changes.under(entry)
+        for scope in entry.pins:
+            for failure in changes.failures(entry, scope):
+                if scope in changed:
+                    unmatched.add(id(failure))
+                else:
+                    matched[id(failure)] = failure
+                    by_case.reasons.setdefault(failure.batch.slot.case, entry.reason)
+        for complaint, scopes in _complaints(entry, changed, changes).items():
+            problems.append(f"{known.path}: {entry.name} {complaint}")
+            for case in _cases_of(scopes, run):
+                by_case.problems[case].append(problems[-1])
+    _count_as_known(run, [failure for key, failure in matched.items() if key not in unmatched])
+    run.problems += problems
+    if not all(problem.endswith(_FIXED) for problem in problems):
+        run.problems.append(_ADVICE)
     if run.stopped_because and not run.results.failures:
         run.problems.append("Known failures cannot pass a run that stopped early.")
     return by_case
 
 
-def was_cut_short(run: Run) -> bool:
-    return run.interrupted or run.stopped_because is not None
+def _complaints(
+    entry: Entry, changed: dict[Scope, Change], changes: Changes
+) -> dict[str, list[Scope]]:
+    """One line for each kind of change under an entry, with the scopes that it stands for."""
+    if changes.is_fixed(entry):
+        return {_FIXED: list(changed)}
+    alike = defaultdict(list)
+    for scope, change in changed.items():
+        alike[change].append(scope)
+    complaints = {}
+    for change, scopes in alike.items():
+        first, what = scopes[0], change.value
+        if change in (Change.MORE, Change.FEWER):
+            now = count_checks(changes.failures(entry, first))
+            what += f": {now:,}, not {entry.pins[first].checks:,}"
+        others = f", and {len(scopes) - 1:,} more" if len(scopes) > 1 else ""
+        complaints[f"{what} ({first}{others})."] = scopes
+    return complaints
 
 
-def counts_by_scope(run: Run) -> dict[Scope, Counter[str]]:
-    """For each scope that the run planned. A full sweep shares its counts with its edges."""
-    counts = run.counts_by(lambda slot: scope_of_slot(slot, run.suite))
-    if run.selection.sweep == "full":
-        counts |= {scope._replace(part=FULL): counts[scope] for scope in counts if not scope.part}
-    return dict(counts)
-
-
-def is_gone(scope: Scope, suite: Suite) -> bool:
-    """Whether no run of this suite could exercise the scope."""
-    models = suite.cases[scope.case]["models"] if scope.case in suite.cases else ()
-    return scope.model not in models and not suite.manifest.get("partial")
+def _cases_of(scopes: list[Scope], run: Run) -> set[str]:
+    models = {scope.model for scope in scopes if isinstance(scope, Loading)}
+    cases = {scope.case for scope in scopes if not isinstance(scope, Loading)}
+    return cases | {slot.case for slot in run.results.counts if slot.model in models}
 
 
 def unused_entries(known: KnownFailures, suite: Suite) -> list[str]:
     """What is wrong with the file, whatever is run."""
     return [
-        f"{known.path}: {entry.name} {complaint}"
+        f"{known.path}: {entry.name} matches nothing: {why}"
         for entry in known.entries
-        if (complaint := _why_unused(entry, suite))
+        if (why := _why_unused(entry, suite))
     ]
 
 
 def _why_unused(entry: Entry, suite: Suite) -> str | None:
     if entry.case and entry.case not in suite.cases and not suite.manifest.get("partial"):
-        return f"matches nothing: there is no such case.{suggestion(entry.case, suite.cases)}"
+        return f"there is no such case.{suggestion(entry.case, suite.cases)}"
     if not entry.pins:
-        return "matches nothing: it has no pins yet."
-    if gone := [scope for scope in entry.pins if is_gone(scope, suite)]:
-        return f"matches nothing: the suite has no {gone[0].key(with_case=True)}."
-    return None
-
-
-def _change(pin: Pin, failures: Sequence[Difference], counts: Counter[str]) -> str | None:
-    if not failures:
-        is_checked = counts["passed"] or counts["failed"]
-        return "passes unexpectedly" if is_checked else "matches nothing: it is now unsupported"
-    if pin_of(failures).digest == pin.digest:
+        return "it has no pins yet."
+    gone = next((scope for scope in entry.pins if is_gone(scope, suite)), None)
+    if gone is None:
         return None
-    now = count_checks(failures)
-    if now == pin.checks:
-        return "gives a different wrong answer"
-    return f"fails {'more' if now > pin.checks else 'fewer'} checks: {now:,}, not {pin.checks:,}"
+    if isinstance(gone, Loading):
+        return f"the suite has no model {gone}.{suggestion(gone.model, suite.models)}"
+    hint = "" if gone.case in suite.cases else suggestion(gone.case, suite.cases)
+    return f"the suite has no {gone}.{hint}"
 
 
 def _count_as_known(run: Run, failures: list[Difference]) -> None:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
+from tokcert.known.changes import was_cut_short
 from tokcert.known.entries import Coverage, read_known_failures
-from tokcert.known.matching import match_known_failures, was_cut_short
+from tokcert.known.matching import match_known_failures
 from tokcert.known.update import read_for_update, update
 from tokcert.suite.suite import Suite
 
@@ -18,7 +19,7 @@ class KnownFailuresOption:
 
     def covers(self, failure: Difference) -> bool:
         """Whether an entry may cover it. Only the whole run shows whether the pin holds."""
-        return self._coverage.entry_for(failure) is not None
+        return bool(self._coverage.pins_over(failure))
 
     def apply(self, run: Run) -> str | None:
         """Updates the file if asked, and matches the run against it. Returns news of the file."""

@@ -2,24 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, count
 from pathlib import Path
 
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.diagnose import diagnose
+from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
+from tokcert.known.changes import Changes
 from tokcert.known.editing import blank_file, edit, split_entries
-from tokcert.known.entries import Coverage, Entry, KnownFailures, Span, parse_known_failures
-from tokcert.known.matching import counts_by_scope, is_gone
-from tokcert.known.pins import Pin, pin_of, scope_of
-from tokcert.reports.wording import quoted, visible
+from tokcert.known.entries import Coverage, Entry, KnownFailures, parse_known_failures
+from tokcert.known.pins import Pin, pin_of
+from tokcert.known.scopes import OnModel, is_gone, narrow_scope, wide_scope
+from tokcert.reports.wording import visible
 from tokcert.storage.files import read_text, write_atomically
 from tokcert.suite.suite import Suite
 
 _TO_BE_PINNED = Pin(0, "")
-
-Diagnosed = tuple[Difference, Cause[Difference]]
 
 
 def read_for_update(path: Path, suite: Suite, level: str) -> KnownFailures:
@@ -33,7 +32,11 @@ def read_for_update(path: Path, suite: Suite, level: str) -> KnownFailures:
 def update(known: KnownFailures, run: Run) -> tuple[KnownFailures, str]:
     """Pins what the run exercised, and leaves the rest. Returns the new file, and what changed."""
     kept = [replace(entry, pins=dict(entry.pins)) for entry in known.entries]
-    added = _make_room(kept, run)
+    changes = Changes(kept, run)
+    for entry in [entry for entry in kept if changes.is_fixed(entry)]:
+        entry.pins.clear()
+    _extend_cases_and_ranges(kept, known.entries, run)
+    added = _new_entries(kept, run)
     _pin([*kept, *added], run)
     selection = run.selection
     is_narrowed = selection.select or selection.profiles or selection.sweep == "none"
@@ -42,7 +45,6 @@ def update(known: KnownFailures, run: Run) -> tuple[KnownFailures, str]:
         new if new.pins or (is_narrowed and not old.pins) else None
         for old, new in zip(known.entries, kept, strict=True)
     ]
-    added = [entry for entry in added if entry.pins]
     text = edit(known, edited, added)
     updated = parse_known_failures(text, known.path, run.suite, selection.level)
     if text != known.text or not (known.path.exists() and known.path.stat().st_size):
@@ -53,73 +55,79 @@ def update(known: KnownFailures, run: Run) -> tuple[KnownFailures, str]:
     return updated, f"{known.path}: {tally}."
 
 
-def _make_room(entries: list[Entry], run: Run) -> list[Entry]:
-    """Gives each failure an entry with its scope, and returns the entries that this took."""
-    suite, coverage = run.suite, Coverage(entries, run.suite)
-    if all(map(coverage.entry_for, run.results.failures)):
-        return []
-    by_case = {entry.case: entry for entry in reversed(entries) if entry.case}
-    # A range that the user wrote takes whatever fails in it. Others keep to their sweeps or rule.
-    ranges = [(entry, {scope.case for scope in entry.pins}) for entry in entries if entry.rule]
-    added: list[Entry] = []
-    swept: dict[str, list[Diagnosed]] = defaultdict(list)
-    for cause in diagnose(run.results, suite):
-        for failure in (one for one in cause.failures if not coverage.entry_for(one)):
-            scope = scope_of(failure.batch, suite)
-            fitting = (
-                entry
-                for entry, cases in ranges
-                if (not cases or scope.case in cases or entry.rule == cause.rule)
-                and entry.has_in_range(failure)
-            )
-            if entry := next(fitting, by_case.get(scope.case)):
+def _extend_cases_and_ranges(entries: list[Entry], before: list[Entry], run: Run) -> None:
+    """An entry with `case` or `code_points` takes the failures that it describes.
+
+    One with no pins yet was written for that, so it takes them from a cause too.
+    """
+    coverage = Coverage(entries, run.suite)
+    takers = [
+        (entry, {scope.case for scope in old.pins if isinstance(scope, OnModel)})
+        for entry, old in zip(entries, before, strict=True)
+        if not entry.cause
+    ]
+    takers.sort(key=lambda taker: taker[0].case is not None)
+    for failure in run.results.failures if takers else ():
+        owners = coverage.pins_over(failure)
+        if owners and not owners[0][0].cause:
+            continue
+        scope = narrow_scope(failure, run.suite)
+        for entry, pinned_cases in takers:
+            is_due = not pinned_cases or (not owners and scope.case in pinned_cases)
+            if is_due and (entry.case == scope.case or entry.has_in_range(failure)):
                 entry.pins.setdefault(scope, _TO_BE_PINNED)
-            elif failure.is_swept and cause.rule:
-                swept[scope.case].append((failure, cause))
-            else:
-                entry = Entry(_reason(failure, cause), scope.case, pins={scope: _TO_BE_PINNED})
-                added.append(by_case.setdefault(scope.case, entry))
-    return added + _range_entries(swept, suite)
+                break
 
 
-def _range_entries(swept: dict[str, list[Diagnosed]], suite: Suite) -> list[Entry]:
-    """One range for each run of failures under one rule, whatever passes between them."""
-    entries: dict[tuple[str | None, tuple[Span, ...]], Entry] = {}
-    for diagnosed in swept.values():
-        # Where the models disagree about a code point's cause, the worst cause has it.
-        owners = {failure.index: cause for failure, cause in reversed(diagnosed)}
-        diagnosed.sort(key=lambda pair: pair[0].index)
-        spans: dict[str | None, list[Span]] = defaultdict(list)
-        members: dict[str | None, list[Difference]] = defaultdict(list)
-        for rule, alike in groupby(diagnosed, key=lambda pair: owners[pair[0].index].rule):
-            failures = [failure for failure, _ in alike]
-            spans[rule].append((failures[0].index, max(f.index + f.count - 1 for f in failures)))
-            members[rule] += failures
-        for rule, failures in members.items():
-            reason = _reason(failures[0], owners[failures[0].index])
-            entry = Entry(reason, rule=rule, spans=spans[rule])
-            entry = entries.setdefault((rule, tuple(entry.spans)), entry)
-            entry.pins |= {scope_of(failure.batch, suite): _TO_BE_PINNED for failure in failures}
-    return list(entries.values())
+def _new_entries(entries: list[Entry], run: Run) -> list[Entry]:
+    """One for each cause of the failures that no entry covers."""
+    coverage = Coverage(entries, run.suite)
+    left = [failure for failure in run.results.failures if not coverage.pins_over(failure)]
+    added = _for_models_that_do_not_load([one for one in left if one.aspect == "load"])
+    # Diagnosis may start the adapter again, so it runs only if it has something to explain.
+    if wrong := {id(one) for one in left if one.aspect != "load"}:
+        for cause in causes_of(run):
+            if failures := [one for one in cause.failures if id(one) in wrong]:
+                name = cause.rule or f"first seen in {failures[0].batch.slot.case}"
+                added.append(_entry(name, _reason(failures[0], cause), failures))
+    names = {entry.name for entry in entries if entry.pins}
+    for entry in added:
+        numbered = (f"{entry.name} ({number})" for number in count(2))
+        entry.cause = next(name for name in chain([entry.name], numbered) if name not in names)
+        names.add(entry.cause)
+    return added
+
+
+def _for_models_that_do_not_load(failures: list[Difference]) -> list[Entry]:
+    """Models share an entry if the adapter says the same of them."""
+    by_words = defaultdict(list)
+    for failure in failures:
+        assert failure.error
+        by_words[failure.error.kind, failure.error.message].append(failure)
+    entries = []
+    for (kind, message), alike in by_words.items():
+        name = "declined models" if kind == "unsupported" else "models that do not load"
+        entries.append(_entry(name, message.strip() or "The adapter gave no reason.", alike))
+    return entries
+
+
+def _entry(cause: str, reason: str, failures: list[Difference]) -> Entry:
+    return Entry(visible(reason), cause, pins={wide_scope(one): _TO_BE_PINNED for one in failures})
+
+
+def _reason(failure: Difference, cause: Cause[Difference]) -> str:
+    if failure.error and failure.error.message not in cause.explanation:
+        return f"{cause.explanation} It said: {failure.error.message}"
+    return cause.explanation
 
 
 def _pin(entries: list[Entry], run: Run) -> None:
     """Pins each entry to what a later run will sort under it."""
-    exercised = counts_by_scope(run)
-    covered = Coverage(entries, run.suite).sort(run.results.failures)
+    changes = Changes(entries, run)
     for entry in entries:
+        changed = changes.under(entry)
         for scope in list(entry.pins):
-            if failures := covered.get((entry, scope)):
-                entry.pins[scope] = pin_of(failures)
-            elif scope in exercised or is_gone(scope, run.suite):
+            if failures := changes.failures(entry, scope):
+                entry.pins[scope] = pin_of(scope, failures)
+            elif scope in changed or is_gone(scope, run.suite):
                 del entry.pins[scope]
-
-
-def _reason(failure: Difference, cause: Cause[Difference]) -> str:
-    if cause.fault:
-        return visible(f"{cause.rule}: {cause.explanation}")
-    if failure.error and failure.error.kind == "error":
-        return visible(f"{cause.explanation} It said: {failure.error.message}")
-    if failure.error or not cause.rule:
-        return visible(cause.explanation)
-    return f"Not diagnosed. The first wrong answer is for {quoted(failure.text)}."

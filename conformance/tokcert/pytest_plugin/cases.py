@@ -12,13 +12,12 @@ from typing import Any
 import pytest
 
 from tokcert.console.errors import AdapterDidNotStart, InputError
-from tokcert.diagnosis.diagnose import diagnose
+from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.plan import Selection, plan
 from tokcert.judging.run import Run, run_checks
 from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import read_known_failures
-from tokcert.known.matching import match_known_failures, unused_entries
-from tokcert.known.pins import scope_of
+from tokcert.known.matching import ByCase, match_known_failures, unused_entries
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Process
 from tokcert.protocol.session import Limits
@@ -30,10 +29,6 @@ _THE_FILE = "known-failures"
 """The id of the test for entries that belong to no case."""
 
 AnyPath = str | os.PathLike[str]
-
-
-class KnownFailure(Exception):
-    """The case failed exactly as its pins say. Any other failure is not an xfail."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +44,7 @@ class _Outcomes:
     counts: dict[str, Counter[str]] = field(default_factory=dict)
     complaints: dict[str, list[str]] = field(default_factory=dict)
     stopped_because: str | None = None
+    reasons: dict[str, str] = field(default_factory=dict)
 
 
 class SharedRun:
@@ -87,29 +83,14 @@ class SharedRun:
         if known_failures:
             self._known = read_known_failures(Path(known_failures), self._suite, level)
         self._outcomes: _Outcomes | None = None
-        self._reasons = self._plan()
+        tasks = plan(self._suite, Selection(level, sweep, self._profiles))
+        self._cases = {batch.slot.case for task in tasks for batch in task.batches}
         self.chosen: set[str] = set()
         """The cases that pytest is going to ask about."""
 
-    def _plan(self) -> dict[str, str]:
-        """Each case, with the reason for its known failures if it has any."""
-        tasks = plan(self._suite, Selection(self._level, self._sweep, self._profiles))
-        scopes = {scope_of(batch, self._suite) for task in tasks for batch in task.batches}
-        reasons = dict.fromkeys(sorted({scope.case for scope in scopes}), "")
-        for entry in self._known.entries if self._known else ():
-            reasons |= {scope.case: entry.reason for scope in scopes.intersection(entry.pins)}
-        return reasons
-
     def parameters(self) -> list[Any]:
-        parameters = []
-        for case, reason in (self._reasons | ({_THE_FILE: ""} if self._known else {})).items():
-            xfail = pytest.mark.xfail(
-                reason=wording.visible(reason), strict=True, raises=KnownFailure
-            )
-            parameters.append(
-                pytest.param(Case(self, case), id=case, marks=[xfail] if reason else [])
-            )
-        return parameters
+        cases = [*sorted(self._cases), _THE_FILE] if self._known else sorted(self._cases)
+        return [pytest.param(Case(self, case), id=case) for case in cases]
 
     def unused_entries(self) -> list[str]:
         return unused_entries(self._known, self._suite) if self._known else []
@@ -130,24 +111,24 @@ class SharedRun:
             patch.chdir(self._folder)
             connect = partial(Process, self._command)
             run = run_checks(connect, self._suite, selection, limits=self._limits, jobs=self._jobs)
-        if run.interrupted:
-            raise KeyboardInterrupt
-        problems = match_known_failures(run, self._known) if self._known else {}
-        complaints = _complaints(run)
-        for case, lines in problems.items():
+            if run.interrupted:
+                raise KeyboardInterrupt
+            known = match_known_failures(run, self._known) if self._known else ByCase()
+            complaints = _complaints(run)
+        for case, lines in known.problems.items():
             complaints[case] = [*lines, *complaints.get(case, ())]
         counts = run.counts_by(lambda slot: slot.case)
         is_idle = not any(one["passed"] + one["failed"] + one["known"] for one in counts.values())
-        if is_idle and cases == self._reasons.keys():
+        if is_idle and cases == self._cases:
             return _Outcomes(stopped_because="The adapter supports no model at all.")
-        return _Outcomes(counts, complaints, run.stopped_because)
+        return _Outcomes(counts, complaints, run.stopped_because, known.reasons)
 
 
 def _complaints(run: Run) -> dict[str, list[str]]:
     """For each case, one of its own failures for each cause."""
     examples = {
         (failure.series.case, at): (failure, cause)
-        for at, cause in enumerate(diagnose(run.results, run.suite))
+        for at, cause in enumerate(causes_of(run))
         for failure in reversed(cause.failures)
     }
     complaints: dict[str, list[str]] = {}
@@ -178,7 +159,9 @@ class Case:
         if outcomes.stopped_because and (counts["not_run"] or not outcomes.counts):
             _fail_if_any(outcomes.stopped_because.split("\n"))
         if counts["known"]:
-            raise KnownFailure(wording.tally(counts))
+            reason = wording.visible(outcomes.reasons[self.id])
+            pytest.xfail(reason)
+            _fail_if_any([reason])  # --runxfail turns the line above off.
         if not counts["passed"]:
             pytest.skip("the adapter does not support this case's models or features")
 
