@@ -4,6 +4,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+from running import HERE
 from toy import EDGES, Toy
 
 USERS_TEST = """
@@ -83,3 +84,27 @@ def test_it_imports_nothing_until_it_is_asked(tmp_path):
         assert sorted(loaded) == ["tokcert", "tokcert.pytest_plugin"]
     """
     assert run_pytest(Toy(tmp_path), source) == {"test_other": ""}
+
+
+def test_choosing_only_skipped_cases_fails(tmp_path):
+    toy = Toy(tmp_path)
+    tests = run_pytest(toy, users_test(toy), "-k", "sweep", loads={"one": {"unsupported": "no"}})
+    assert "Too little ran" in tests["test_port[toy/sweep]"]
+
+
+def test_a_test_that_never_checks_fails(tmp_path):
+    toy = Toy(tmp_path)
+    tests = run_pytest(toy, users_test(toy).replace(".check()", ".check"))
+    assert len(tests) == 3
+    assert all("Nothing was checked" in outcome for outcome in tests.values())
+
+
+def test_declining_every_stock_model_fails(tmp_path):
+    source = f"""
+@pytest.mark.tokcert({f"{HERE / 'half_ports.py'}:DeclinesStock"!r})
+def test_port(tokcert_case):
+    tokcert_case.check()
+"""
+    tests = run_pytest(Toy(tmp_path), source, "-k", "not sweep")
+    assert tests
+    assert all("Too little ran" in outcome for outcome in tests.values())

@@ -1,3 +1,4 @@
+from tokcert.reports.types import OUTCOMES
 import json
 
 import pytest
@@ -57,7 +58,7 @@ def test_matrix_has_a_row_for_each_report(reports):
     [
         ("one", {"profiles": {"bert": "certified", "gpt2": "failed"}}),
         ("one", {"findings": []}),
-        ("one", {"summary": dict(passed=9, failed=0, unsupported=0, known=0, not_run=0)}),
+        ("one", {"summary": dict.fromkeys(OUTCOMES, 0) | {"passed": 9}}),
         ("known", {"profiles": {"bert": "certified"}}),
         ("clean", {"sweep": "none"}),
         ("clean", {"models": {"one@vocab_txt": "failed"}}),

@@ -38,3 +38,11 @@ def tokcert_case(request: pytest.FixtureRequest) -> "Case":
             other.id for other in chosen if other.shared_run is case.shared_run
         }
     return case
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    """Reached only once the test itself has passed."""
+    case: Case | None = getattr(item, "funcargs", {}).get(FIXTURE)
+    if case and case.id not in case.shared_run.checked:
+        pytest.fail(f"Nothing was checked. Call {FIXTURE}.check(), or skip the test.", pytrace=False)

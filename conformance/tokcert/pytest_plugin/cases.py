@@ -15,7 +15,7 @@ from tokcert.console.errors import AdapterDidNotStart, InputError
 from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.plan import Selection, plan
 from tokcert.judging.run import Run, run_checks
-from tokcert.judging.verdicts import summarize
+from tokcert.judging.verdicts import has_passed_enough, refused_features, summarize
 from tokcert.known.entries import read_known_failures
 from tokcert.known.matching import ByCase, match_known_failures, unused_entries
 from tokcert.protocol.launching import python_command
@@ -27,6 +27,11 @@ from tokcert.suite.suite import Suite
 
 _THE_FILE = "known-failures"
 """The id of the test for entries that belong to no case."""
+
+_TOO_LITTLE = (
+    "Too little ran to pass: the adapter supports no model that these cases check, or no stock "
+    "one. If it is meant for other models only, name their `profiles`."
+)
 
 AnyPath = str | os.PathLike[str]
 
@@ -87,6 +92,7 @@ class SharedRun:
         self._cases = {batch.slot.case for task in tasks for batch in task.batches}
         self.chosen: set[str] = set()
         """The cases that pytest is going to ask about."""
+        self.checked: set[str] = set()
 
     def parameters(self) -> list[Any]:
         cases = [*sorted(self._cases), _THE_FILE] if self._known else sorted(self._cases)
@@ -118,9 +124,13 @@ class SharedRun:
         for case, lines in known.problems.items():
             complaints[case] = [*lines, *complaints.get(case, ())]
         counts = run.counts_by(lambda slot: slot.case)
-        is_idle = not any(one["passed"] + one["failed"] + one["known"] for one in counts.values())
-        if is_idle and cases == self._cases:
-            return _Outcomes(stopped_because="The adapter supports no model at all.")
+        if problems := refused_features(run):
+            for case in (case for case in counts if counts[case]["refused"]):
+                complaints.setdefault(case, []).extend(problems)
+        # Picking out a known failure with -k is no claim that anything passes.
+        picked_known = cases != self._cases and bool(known.reasons)
+        if not (complaints or run.stopped_because or picked_known or has_passed_enough(run)):
+            return _Outcomes(stopped_because=_TOO_LITTLE)
         return _Outcomes(counts, complaints, run.stopped_because, known.reasons)
 
 
@@ -135,6 +145,8 @@ def _complaints(run: Run) -> dict[str, list[str]]:
     # By model, since the suite keeps one vocabulary at a time.
     for failure, cause in sorted(examples.values(), key=lambda pair: pair[0].series.model):
         rows = [*wording.example_rows(example_of(failure, run.suite)), ("why", cause.explanation)]
+        if cause.suspects:
+            rows.append(("suspects", ", ".join(cause.suspects)))
         if cause.rule in run.suite.rules:
             rows.insert(0, ("rule", f"{cause.rule}: {run.suite.rules[cause.rule]['text']}"))
         lines = complaints.setdefault(failure.series.case, [])
@@ -150,6 +162,7 @@ class Case:
     def check(self) -> None:
         """Passes, fails, xfails, or skips a case that the adapter does not support."""
         __tracebackhide__ = True
+        self.shared_run.checked.add(self.id)
         if self.id == _THE_FILE:
             return _fail_if_any(self.shared_run.unused_entries())
         outcomes = self.shared_run.outcomes()
