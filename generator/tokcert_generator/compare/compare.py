@@ -20,6 +20,7 @@ from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.comparison import Comparison
 from tokcert_generator.compare.corpus import Corpus, Document
 from tokcert_generator.compare.fuzz import WORDS, fuzzed_texts
+from tokcert_generator.compare.permitted_variants import PermittedVariants
 from tokcert_generator.compare.report import describe
 from tokcert_generator.compare.types import (
     ComparisonReport,
@@ -57,10 +58,11 @@ def compare(
     characters = Suite().characters
     for model in _models(own, request, implementation, report["notes"]):
         compared = ComparedModel(model, own.folder)
+        variants = PermittedVariants(own.variants.get(model.key, {}), own.folder)
         try:
             for source, documents in _sources(request, compared, characters):
                 comparison = Comparison(
-                    connect, implementation, limits, compared, characters, request.jobs
+                    connect, implementation, limits, compared, variants, characters, request.jobs
                 )
                 tally = comparison.run(documents)
                 report["comparisons"].append(describe(tally, compared, source, request.level))
@@ -71,6 +73,7 @@ def compare(
             is_declined = error.kind == "unsupported" and not request.format
             line = f"The adapter did not load {model.key} ({error})."
             report["notes" if is_declined else "problems"].append(line)
+        report["notes"] += variants.notes(model.key)
     return report
 
 

@@ -19,6 +19,7 @@ from tokcert_generator.compare.causes import CauseFinder
 from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.corpus import Document
 from tokcert_generator.compare.live_faults import LiveFaults
+from tokcert_generator.compare.permitted_variants import PermittedVariants
 from tokcert_generator.compare.side_by_side import Observation, SideBySide, Undeclared
 from tokcert_generator.compare.tally import Tally
 
@@ -34,6 +35,7 @@ class Comparison:
     implementation: Implementation
     limits: Limits
     compared: ComparedModel
+    variants: PermittedVariants
     characters: Characters
     jobs: int
     _pairs: list[SideBySide] = field(default_factory=list)
@@ -101,7 +103,8 @@ class Comparison:
         authority.require()
         upstream = partial(Process, python_command(authority.adapter))
         sessions = Session(self.connect, limits), Session(upstream, patient)
-        self._pairs.append(SideBySide(*sessions, limits, self._undeclared()))
+        is_permitted = self.variants.permit
+        self._pairs.append(SideBySide(*sessions, limits, self._undeclared(), is_permitted))
         return self._pairs[-1]
 
     def _load(self, pair: SideBySide) -> SideBySide:

@@ -1,74 +1,61 @@
-"""A corpus, one document a line, read as a stream."""
+"""A corpus as numbered documents, with the bad ones noted."""
 
-import gzip
-import io
-import json
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
-from typing import IO, Any
 
 from tokcert.console.errors import InputError
 from tokcert.console.progress import progress
-from tokcert.storage.canonical import has_lone_surrogate
-from tokcert.storage.files import encoding_of, refuse_failed_download
-from tokcert.storage.schemas import suggestion
+from tokcert_generator.compare.corpus_formats import READERS, Bad, Entry, Unreadable
+from tokcert_generator.compare.corpus_stream import decoded
 
-MAX_LINE_LENGTH = 1_000_000
 STDIN = Path("-")
+_DEFAULT_FIELD = "text"
 _BAD_LINES_NAMED = 10
 _HOPELESS_LINES = 20
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_GZIP = b"\x1f\x8b"
-_PACKED = {
-    b"\x28\xb5\x2f\xfd": "Zstandard",
-    b"\xfd7zXZ": "xz",
-    b"BZh91AY": "bzip2",
-    b"PK\x03\x04": "zip",
-    b"PAR1": "Parquet",
-}
+_DOCUMENTS_PER_STEP = 256
+_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
+_TEXT_SUFFIXES = (".txt", ".text")
+_JSON_OBJECT = re.compile(r'\s*\{\s*("|\}|$)')
+_JSON_ARRAY = re.compile(r'\s*\[\s*([{"]|\]\s*$|$)')
 
 Document = tuple[int, str]
-"""Its line, or its place among fuzzed inputs, and its text."""
-
-
-class _BadLine(Exception):
-    pass
+"""Its line, or its place in a JSON array or among fuzzed inputs, and its text."""
 
 
 @dataclass
 class Corpus:
     path: Path
-    json_field: str | None = None
+    field_name: str | None = None
+    format: str | None = None
+    """One of READERS, if the user gave it."""
     bad_lines: int = 0
     problems: list[str] = field(default_factory=list)
     """The first few bad lines, each with its number and its cause."""
+    _unit: str = field(default="line", init=False)
 
     def __post_init__(self) -> None:
         if self.path != STDIN and (self.path.is_dir() or not self.path.exists()):
             raise InputError(
-                f"{self.path}: is not a file. Give --corpus a text or JSON Lines file."
+                f"{self.path}: is not a file. Give --corpus a text, JSON, CSV or TSV file."
             )
-        if self.path.name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES):
-            self.json_field = self.json_field or "text"
+        if self.field_name and self.format == "text":
+            raise InputError("Plain text has no fields. Drop --field, or --corpus-format text.")
 
     def documents(self) -> Iterator[Document]:
         """A bad line is noted and passed over, so that it does not cost a long run its results."""
         self.bad_lines, self.problems = 0, []
         has_any = False
-        for number, line in self._lines():
-            try:
-                text = self._text(line)
-            except _BadLine as cause:
-                self._note(number, str(cause))
+        for number, text in self._entries():
+            if isinstance(text, Bad):
+                self._note(number, text.cause)
                 if not has_any and self.bad_lines >= _HOPELESS_LINES:
                     break
-                continue
-            if text is not None:
+            else:
                 has_any = True
                 yield number, text
         if not has_any:
@@ -79,9 +66,9 @@ class Corpus:
     def _note(self, number: int, cause: str) -> None:
         self.bad_lines += 1
         if len(self.problems) < _BAD_LINES_NAMED:
-            self.problems.append(f"{self.path}: line {number:,} {cause}")
+            self.problems.append(f"{self.path}: {self._unit} {number:,} {cause}")
 
-    def _lines(self) -> Iterator[tuple[int, str]]:
+    def _entries(self) -> Iterator[Entry]:
         number = position = 0
         size = self.path.stat().st_size if self.path.is_file() else 0
         with ExitStack() as stack:
@@ -95,66 +82,34 @@ class Corpus:
                 raise InputError(f"{self.path}: cannot be read: {error.strerror}.") from None
             advance = stack.enter_context(progress("Comparing bytes", size))
             try:
-                stream = self._decoded(raw)
-                for number in count(1):
-                    if not (line := stream.readline(MAX_LINE_LENGTH + 1)):
-                        break
-                    rest = line
-                    while rest and not rest.endswith("\n"):
-                        rest = stream.readline(MAX_LINE_LENGTH)
-                    yield number, line.removesuffix("\n")
-                    if size and number % 256 == 0:
+                stream, start = decoded(raw, self.path)
+                kind = self.format or self._format_of(start)
+                self._unit = "item" if kind == "json" else "line"
+                entries = READERS[kind](stream, self.field_name or _DEFAULT_FIELD)
+                for done, (number, text) in enumerate(entries):
+                    yield number, text
+                    if size and done % _DOCUMENTS_PER_STEP == 0:
                         advance(-position + (position := raw.tell()))
+            except Unreadable as cause:
+                raise InputError(f"{self.path}: {cause}") from None
             except (OSError, EOFError, zlib.error, UnicodeError) as error:
-                self._note(
-                    max(number, 1), f"and the rest cannot be read ({error}). Get the file again."
-                )
+                yield number + 1, Bad(f"and the rest cannot be read ({error}). Get the file again.")
 
-    def _decoded(self, stream: Any) -> IO[str]:
-        if stream.peek(2).startswith(_GZIP):
-            stream = gzip.GzipFile(fileobj=stream)
-        start = stream.peek(200)[:200]
-        refuse_failed_download(start, self.path)
-        for mark, kind in _PACKED.items():
-            if start.startswith(mark):
+    def _format_of(self, start: str) -> str:
+        """What the name says. JSON that was compared as raw lines would pass with little tested."""
+        suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
+        if suffix in _BY_SUFFIX:
+            return _BY_SUFFIX[suffix]
+        if suffix == ".json" or self.field_name:
+            return "json" if start.lstrip().startswith("[") else "jsonl"
+        for pattern, what, kind in (
+            (_JSON_OBJECT, "object", "jsonl"),
+            (_JSON_ARRAY, "array", "json"),
+        ):
+            if suffix not in _TEXT_SUFFIXES and pattern.match(start):
                 raise InputError(
-                    f"{self.path}: is a {kind} file. Give text or JSON Lines, plain or gzipped."
+                    f"{self.path}: starts with a JSON {what}, and its name does not say how to "
+                    f"read it. Give --corpus-format {kind}, or --corpus-format text to compare "
+                    "the raw lines."
                 )
-        encoding = encoding_of(start)
-        is_utf8 = encoding.startswith("utf-8")
-        if is_utf8 and b"\0" in start[:4]:
-            raise InputError(
-                f"{self.path}: is binary, or UTF-16 with no byte order mark. Use UTF-8."
-            )
-        # What does not decode becomes a lone surrogate, and so costs its own line alone.
-        return io.TextIOWrapper(stream, encoding, "surrogateescape" if is_utf8 else "surrogatepass")
-
-    def _text(self, line: str) -> str | None:
-        if len(line) > MAX_LINE_LENGTH:
-            raise _BadLine(f"is over {MAX_LINE_LENGTH:,} characters. Split it.")
-        if not line.isascii() and has_lone_surrogate(line):
-            raise _BadLine("is not valid UTF-8. Save the file as UTF-8.")
-        if self.json_field is None:
-            return line or None
-        # Files that were joined with `cat` keep their byte order marks.
-        line = line.removeprefix("\ufeff")
-        return self._field_of(line, self.json_field) if line.strip() else None
-
-    @staticmethod
-    def _field_of(line: str, name: str) -> str:
-        try:
-            value = json.loads(line, strict=False)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "too deep or too long")
-            raise _BadLine(f"is not JSON ({reason}). Write one object a line.") from None
-        for key in [name] if isinstance(value, dict) and name in value else name.split("."):
-            if isinstance(value, dict):
-                if key not in value:
-                    way_out = suggestion(key, value) or f" It has: {', '.join(value)[:200]}."
-                    raise _BadLine(f"has no field {name!r}.{way_out} Name one with --field.")
-                value = value[key]
-        if not isinstance(value, str):
-            raise _BadLine(f"has no string as its {name!r}. Name another with --field.")
-        if not value.isascii() and has_lone_surrogate(value):
-            raise _BadLine("holds a lone surrogate, which upstream cannot take. Remove it.")
-        return value
+        return "text"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import ne
@@ -84,6 +84,8 @@ class SideBySide:
     limits: Limits
     """The adapter's."""
     undeclared: Undeclared
+    is_permitted: Callable[[str, Ids], bool] = lambda text, ids: False
+    """Whether a permitted variant gives these ids for this text."""
 
     def observe(self, texts: Sequence[str]) -> list[Observation]:
         """Afterwards, `limits` holds the restarts and hangs that these texts cost."""
@@ -112,9 +114,16 @@ class SideBySide:
             texts, right.columns["ids"] + missing, actual.columns["ids"] + missing, strict=False
         )
         return [
-            Observation(text, self._comparable(expected), ids, actual.errors.get(at))
+            Observation(text, self._expected(text, expected, ids), ids, actual.errors.get(at))
             for at, (text, expected, ids) in enumerate(columns)
         ]
+
+    def _expected(self, text: str, upstream: Ids | None, actual: Ids | None) -> Ids | None:
+        """A permitted variant's answer is as right as upstream's."""
+        expected = self._comparable(upstream)
+        if expected is None or actual is None or actual == expected:
+            return expected
+        return actual if self.is_permitted(text, actual) else expected
 
     def _comparable(self, expected: Ids | None) -> Ids | None:
         ids = self.undeclared.ids

@@ -25,6 +25,14 @@ class Step(NamedTuple):
     """The settings that decide which of the step's rules hold."""
 
 
+class Variant(NamedTuple):
+    """A file, with no options, on which upstream gives the answers of a permitted variant."""
+
+    name: str
+    format: str
+    content: bytes
+
+
 class FormatHandler(ABC):
     """A method imports an upstream library itself, so that no other format needs that."""
 
@@ -66,6 +74,10 @@ class FormatHandler(ABC):
     def without_added_tokens(self, model: Model, folder: Path, scratch: Path) -> tuple[Model, Path]:
         """The same model with none, and its folder, which may be `scratch`."""
         return replace(model, options={**model.options, "added_tokens": []}), folder
+
+    def variants(self, model: Model, folder: Path) -> Iterator[Variant]:
+        """Those that can change the answers on a user's model."""
+        return iter(())
 
     @property
     def hub_names(self) -> Sequence[str]:

@@ -1,6 +1,6 @@
 """A SentencePiece .model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -13,9 +13,11 @@ from tokcert_generator.formats.handler import (
     FormatHandler,
     Step,
     Table,
+    Variant,
 )
 
 _USUAL_NAMES = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model")
+_UNREACHED = "tokcert-piece-that-no-text-reaches"
 _SPACE_FLAGS = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
 
 
@@ -48,6 +50,16 @@ class SentencePieceHandler(FormatHandler):
             Step("decoder", "SentencePiece", (*spaces, trainer.byte_fallback)),
             Step("model", str(trainer.model_type), (trainer.byte_fallback,)),
         }
+
+    def variants(self, model: Model, folder: Path) -> Iterator[Variant]:
+        proto = proto_tools().parse((folder / model.path).read_bytes())
+        scores = (piece.score for piece in proto.pieces if piece.type == piece.NORMAL)
+        if "Unigram" in model.components and min(scores, default=0) > 0:
+            # A piece of score 0 makes upstream apply the floor.
+            proto.pieces.add(piece=_UNREACHED, score=0)
+            yield Variant(
+                "penalty-floor", model.format, proto.SerializeToString(deterministic=True)
+            )
 
     @property
     def hub_names(self) -> Sequence[str]:

@@ -10,14 +10,17 @@ from typing import Any
 from tokcert.console.errors import InputError
 from tokcert.formats import format_named
 from tokcert.storage.bundled import bundled
-from tokcert.storage.files import write_atomically
+from tokcert.storage.files import read_text, write_atomically
 from tokcert.suite.model import Model, family_of
 from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
 from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.build import build_model
+from tokcert_generator.formats.model_folder import TOKENIZER_JSON, ModelFolder
 from tokcert_generator.formats.settings import Settings
+from tokcert_generator.own_model.known_pipelines import with_known_pipelines
 from tokcert_generator.own_model.source import Source, find_source
+from tokcert_generator.own_model.transformers_notes import differences_from_transformers
 from tokcert_generator.spec.declarations import Declaration, read_declarations
 
 
@@ -29,6 +32,8 @@ class OwnModel:
     models: dict[str, Model] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    variants: dict[str, dict[str, Model]] = field(default_factory=dict)
+    """By model key, then by permitted variant: the model on which upstream gives that answer."""
 
     def add(self, declaration: Declaration) -> Model:
         """Under the profile of the stock models that are most like it."""
@@ -41,6 +46,14 @@ class OwnModel:
         self.models[model.key] = replace(model, profile=profile, oracle=oracle)
         self.files |= files
         return model
+
+    def add_variants(self, model: Model) -> None:
+        self.variants[model.key] = {}
+        for name, format_name, content in handler_of(model.format).variants(model, self.folder):
+            path = f"models/{model.name}/{name}/{format_named(format_name).file_names[0]}"
+            write_atomically(self.folder / path, content)
+            self.files[path] = content
+            self.variants[model.key][name] = Model(model.name, format_name, path)
 
 
 @contextmanager
@@ -55,17 +68,24 @@ def open_model(given: str, lowercase: bool | None) -> Iterator[OwnModel]:
         yield own
         return
     source = find_source(given)
+    folder, class_notes = ModelFolder(source.folder), list[str]()
+    source = with_known_pipelines(source, folder, class_notes)
     has_option = any("lowercase" in format_named(name).options for name in source.files)
     if lowercase is not None and not has_option:
-        raise InputError(f"{given}: has no vocab.txt, so its file decides. Drop --lowercase.")
+        raise InputError(
+            f"{given}: no vocab.txt is read from it, so its file decides. Drop --lowercase."
+        )
     with tempfile.TemporaryDirectory(prefix="tokcert-") as scratch:
         whose = f"This is about your own model {source.name} ({source.origin}), not the stock ones."
         own = OwnModel(Path(scratch), notes=[whose])
-        settings = Settings(source.folder, own.notes, lowercase)
+        settings = Settings(folder, own.notes, lowercase)
         for format_name, originals in source.files.items():
             model = own.add(_declare(source, format_name, settings, own.folder))
             _try_upstream(model, own.folder, originals)
-        own.notes += _differences_between_formats(list(own.models.values()))
+            own.add_variants(model)
+        own.notes += class_notes
+        own.notes += _differences_between_formats(list(own.models.values()), folder)
+        own.notes += differences_from_transformers(source, folder)
         yield own
 
 
@@ -103,11 +123,14 @@ def _try_upstream(model: Model, folder: Path, originals: list[Path]) -> None:
         ) from None
 
 
-def _differences_between_formats(models: list[Model]) -> Iterator[str]:
-    whole = next((model for model in models if model.format == "tokenizer_json"), None)
+def _differences_between_formats(models: list[Model], folder: ModelFolder) -> Iterator[str]:
+    """Also where the vocabulary alone was given."""
+    path = folder.path / TOKENIZER_JSON
     for model in models:
-        if whole and model.options and (lost := {*whole.components} - {*model.components}):
-            yield (
-                f"tokenizer.json has {', '.join(sorted(lost))}, which {model.format} cannot "
-                "express. A port that reads the latter may not give the ids of training."
-            )
+        if model.options and path.is_file():
+            steps = handler_of("tokenizer_json").components(read_text(path).encode(), {})
+            if lost := {*steps} - {*model.components, "truncation", "padding"}:
+                yield (
+                    f"tokenizer.json has {', '.join(sorted(lost))}, which {model.format} cannot "
+                    "express. A port that reads the latter may not give the ids of training."
+                )

@@ -1,6 +1,7 @@
 """Which of the bundled cases run on the user's model, and which of them keep their rules."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
@@ -9,12 +10,15 @@ from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.storage.files import read_bytes
 from tokcert.suite.suite import Suite
+from tokcert.suite.sweeps import fill
+from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.handler import Step
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recording.plan import Plan
+from tokcert_generator.recording.upstream_sweep import upstream_runs
 from tokcert_generator.spec.adrs import read_adrs
-from tokcert_generator.spec.cases import Case, read_cases
+from tokcert_generator.spec.cases import Case, Input, read_cases
 from tokcert_generator.spec.declarations import Declaration, models_of, read_declarations
 from tokcert_generator.spec.subjects import read_subjects
 
@@ -51,7 +55,7 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
     declarations = read_declarations(spec)
     cases = [(case, models_of(case, declarations)) for case in read_cases(spec)]
     plan = Plan(read_adrs(spec / "adr"), own.models, own.files, {}, notes=list(own.notes))
-    plan.edges_only, plan.is_lenient = edges_only, True
+    plan.edges_only, plan.is_lenient, plan.variants = edges_only, True, own.variants
     general_rule = read_subjects().general_rule
     plain_sweep = Case("own_model/sweep", Path(), [general_rule], sweep=["a{}b"], broad=True)
     for key, model in own.models.items():
@@ -62,7 +66,28 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
             for case, keys in cases
         ]
         plan.cases[key] = list(_adapted([*fits, (Fit.TEXTS, plain_sweep)]))
+        if own.variants.get(key):
+            plan.cases[key] = [_open_to_variants(case, own, key, plan) for case in plan.cases[key]]
     return plan
+
+
+def _open_to_variants(case: Case, own: OwnModel, key: str, plan: Plan) -> Case:
+    """A sweep holds no variant's answers, so one that a variant changes becomes plain inputs."""
+    edges, model = Suite().characters.edges if case.sweep else [], own.models[key]
+    for context in case.sweep:
+        with suppress(Refusal):
+            right, *others = (
+                upstream_runs(context, one, own.folder, edges)
+                for one in (model, *own.variants[key].values())
+            )
+            if any(runs != right for runs in others):
+                inputs = [*case.inputs, *map(Input, fill(context, edges))]
+                sweep = [one for one in case.sweep if one != context]
+                case = replace(case, inputs=inputs, sweep=sweep, broad=True)
+                note = f"A permitted variant changes sweeps on {key}. Those cover only the edges."
+                if note not in plan.notes:
+                    plan.notes.append(note)
+    return case
 
 
 def _bundled_models(

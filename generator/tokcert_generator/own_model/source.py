@@ -8,7 +8,7 @@ from pathlib import Path
 from tokcert.console.errors import InputError, gist
 from tokcert.formats import FORMATS
 from tokcert_generator.formats import HANDLERS, handler_of
-from tokcert_generator.formats.settings import SETTINGS_FILES
+from tokcert_generator.formats.model_folder import MODEL_CONFIG, SETTINGS_FILES
 
 _HUB_ID = re.compile(r"(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@([\w./-]+))?", re.ASCII)
 _FILE_SUFFIXES = (".json", ".txt", ".model", ".bpe", ".spm")
@@ -21,8 +21,13 @@ class Source:
     """Where tokenizer_config.json and its kin would be."""
     files: dict[str, list[Path]]
     """By format."""
-    origin: str
-    """For a report, which may be published, so it holds no local path."""
+    hub_revision: str = ""
+
+    @property
+    def origin(self) -> str:
+        """For a report, which may be published, so it holds no local path."""
+        names = (path.name for paths in self.files.values() for path in paths)
+        return self.hub_revision or ", ".join(names)
 
 
 def find_source(given: str) -> Source:
@@ -35,8 +40,7 @@ def find_source(given: str) -> Source:
     is_whole = path.is_dir() or path.name in SETTINGS_FILES
     files = _in_folder(folder, given) if is_whole else _recognised(path)
     is_generic = is_whole or path.name in (*_hub_names(), *_folder_patterns())
-    origin = ", ".join(one.name for paths in files.values() for one in paths)
-    return Source(_safe_name(folder.name if is_generic else path.stem), folder, files, origin)
+    return Source(_safe_name(folder.name if is_generic else path.stem), folder, files)
 
 
 def local_files(given: str) -> list[Path]:
@@ -45,7 +49,7 @@ def local_files(given: str) -> list[Path]:
     if not os.path.exists(path):  # noqa: PTH110
         return []
     folder = path if path.is_dir() else path.parent
-    patterns = (*_folder_patterns(), *SETTINGS_FILES)
+    patterns = (*_folder_patterns(), *SETTINGS_FILES, MODEL_CONFIG)
     return [path, *(match for pattern in patterns for match in folder.glob(pattern))]
 
 
@@ -89,7 +93,7 @@ def _from_hub(given: str) -> Source:
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         disable_progress_bars()
-        wanted = [*_hub_names(), *SETTINGS_FILES]
+        wanted = [*_hub_names(), *SETTINGS_FILES, MODEL_CONFIG]
         folder = Path(snapshot_download(parts[1], revision=parts[2], allow_patterns=wanted))
     except ImportError:
         raise InputError(

@@ -1,5 +1,6 @@
 """`tokcert compare`."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,15 @@ from tokcert_tools.commands.oracle_choice import model_files
 _DEFAULT_FUZZ = 10_000
 
 
+class CorpusFormat(str, Enum):
+    text = "text"
+    jsonl = "jsonl"
+    json = "json"
+    csv = "csv"
+    tsv = "tsv"
+    tsv_unquoted = "tsv-unquoted"
+
+
 def compare(
     context: typer.Context,
     adapter: options.AdapterName = None,
@@ -23,10 +33,13 @@ def compare(
     ] = None,
     corpus: Annotated[
         Path | None,
-        typer.Option(metavar="F", help="Text or JSON Lines, gzipped or not. - is standard input."),
+        typer.Option(metavar="F", help="Text, JSON, CSV or TSV, gzipped or not. - is stdin."),
+    ] = None,
+    corpus_format: Annotated[
+        CorpusFormat | None, typer.Option(help="How to read the corpus, whatever its name.")
     ] = None,
     field: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The text's key in JSON Lines (text).")
+        str | None, typer.Option(metavar="NAME", help="The text's key or column (text).")
     ] = None,
     fuzz: Annotated[
         int | None,
@@ -59,11 +72,13 @@ def compare(
     choice = options.choose_adapter(context, adapter, python)
     if model is None:
         raise InputError("Give --model: a file, a folder, a stock model or a Hugging Face id.")
-    if field and not corpus:
-        raise InputError("--field names a key in a JSON Lines file. Give that as --corpus.")
+    if (field or corpus_format) and not corpus:
+        flag = "--field" if field else "--corpus-format"
+        raise InputError(f"{flag} says how to read a corpus. Give one with --corpus.")
     read = [*files_named_by(choice.command), *model_files(model), *filter(None, [corpus])]
     refuse_bad_outputs({"--json": json} if json else {}, read)
-    documents = Corpus(corpus, field) if corpus else None
+    kind = corpus_format.value if corpus_format else None
+    documents = Corpus(corpus, field, kind) if corpus else None
     fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
     request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)
     with open_model(model, lowercase) as own:

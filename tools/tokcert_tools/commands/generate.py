@@ -84,7 +84,13 @@ def generate(
                 more_stock=[own.folder / "models"] if own else [],
             )
             plan.edges_only = sweep == Extent.edges
-            plan.notes += own.notes if own else []
+            if own:
+                plan.notes += own.notes
+                for key in own.variants.keys() & plan.cases.keys():
+                    plan.variants[key] = own.variants[key]
+                    plan.files |= {
+                        one.path: own.files[one.path] for one in own.variants[key].values()
+                    }
     with tempfile.TemporaryDirectory() if check else replacing(out) as folder:
         parts = [part.value for part in reuse or ()]
         generator.generate(plan, Path(folder), earlier=None if check else out, reuse=parts)
