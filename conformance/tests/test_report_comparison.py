@@ -1,8 +1,9 @@
-from tokcert.reports.types import OUTCOMES
 import json
 
 import pytest
 from toy import Toy, command
+
+from tokcert.reports.types import OUTCOMES
 
 
 @pytest.fixture(scope="module")

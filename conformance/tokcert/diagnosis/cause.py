@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from tokcert.judging.plan import Selection
 from tokcert.reports.types import Basis, Finding
 
 Failure = TypeVar("Failure")
@@ -23,6 +24,8 @@ class Cause(Generic[Failure]):
     depends_on_state: bool = False
     example: Failure | None = None
     """The failure that an experiment was made on, if one was."""
+    rerun: Selection | None = None
+    """What to run for the example to fail, where its case alone may not do."""
 
     @property
     def basis(self) -> Basis:

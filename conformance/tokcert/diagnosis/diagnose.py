@@ -1,58 +1,85 @@
 """One cause per bug, the worst first."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from functools import partial
 
 from tokcert.diagnosis.adapter_mistakes import find_adapter_mistakes
 from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.known_faults import match_known_faults
 from tokcert.diagnosis.no_answer import group_errors
-from tokcert.diagnosis.smallest_case import CaseSizes
-from tokcert.diagnosis.unknown import group_unknown
+from tokcert.diagnosis.plainest import severity
+from tokcert.diagnosis.refusals import find_refusals
+from tokcert.diagnosis.state import gather_state_failures
+from tokcert.diagnosis.suspects import RuleEvidence
+from tokcert.diagnosis.symptoms import describe_wrong_answers
+from tokcert.diagnosis.unknown import group_by_rule
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
+from tokcert.judging.verdicts import summarize
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
 
 _WIDESPREAD = 1 / 3
+_NARROWED = "A whole run may name the cause: this one left out cases that could rule it out."
 
 
-def causes_of(run: Run) -> list[Cause[Difference]]:
-    return diagnose(run.results, run.suite)
+def causes_of(run: Run, faults: Sequence[KnownFault] | None = None) -> list[Cause[Difference]]:
+    """Starts the adapter again, to see which failures depend on what came before."""
+    if not run.results.failures:
+        return []
+    causes = diagnose(run.results, run.suite, faults, _cases_left_out(run))
+    return causes if run.interrupted else gather_state_failures(causes, run)
+
+
+def _cases_left_out(run: Run) -> set[str]:
+    """Of the profiles that were asked for."""
+    suite, selection = run.suite, run.selection
+    left_out = {case for case in suite.cases if not selection.has_case(case)}
+    if selection.sweep == "none":
+        models = (suite.models[key] for key in {slot.model for slot in run.results.counts})
+        left_out |= {one.case for model in models for one in suite.groups(model) if one.is_sweep}
+    if run.interrupted or run.stopped_because:
+        by_case = run.counts_by(lambda slot: slot.case)
+        left_out |= {case for case, counts in by_case.items() if summarize(counts)["not_run"]}
+    return left_out
 
 
 def diagnose(
-    results: Results, suite: Suite, faults: Sequence[KnownFault] | None = None
+    results: Results,
+    suite: Suite,
+    faults: Sequence[KnownFault] | None = None,
+    left_out: Set[str] = frozenset(),
 ) -> list[Cause[Difference]]:
-    """`faults` defaults to all that the suite has recorded."""
+    """`faults` defaults to all that the suite has recorded. The cases `left_out` did not run."""
     if not results.failures:
         return []
     faults = read_known_faults(suite) if faults is None else faults
-    causes, left = match_known_faults(results.failures, results, suite, faults)
-    sizes = CaseSizes(suite, results, faults)
-    doubtful = [
-        cause
-        for cause in causes
-        if _is_part_of_a_wider_bug(cause, left, sizes) or _is_chance(cause, left, results)
-    ]
-    for cause in doubtful:
-        causes.remove(cause)
-        left = left + cause.failures
+    refusals, left = find_refusals(results, suite)
+    testable = [one for one in faults if left_out.isdisjoint(t.series.case for t in one.traces)]
+    causes, left = match_known_faults(left, results, suite, testable)
+    for cause in list(causes):
+        if _is_part_of_a_wider_bug(cause, left, suite) or _is_chance(cause, left, results):
+            causes.remove(cause)
+            left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     mistakes, left = find_adapter_mistakes(left, results, suite)
-    causes += mistakes
-    causes += group_errors([failure for failure in left if failure.error], results, sizes, suite)
-    causes += group_unknown([failure for failure in left if not failure.error], sizes, suite)
-    return sorted(causes, key=lambda cause: _rank(cause, suite))
+    evidence, may_name = RuleEvidence(suite, results, faults), not left_out
+    describe = partial(describe_wrong_answers, results=results, suite=suite)
+    errors, wrong = [one for one in left if one.error], [one for one in left if not one.error]
+    unknown = group_by_rule(wrong, evidence, suite, describe, may_name=may_name)
+    for cause in unknown if left_out else ():
+        cause.explanation += f" {_NARROWED}"
+    causes += [*refusals, *mistakes, *group_errors(errors, evidence, suite, may_name=may_name)]
+    return sorted([*causes, *unknown], key=lambda cause: _rank(cause, suite))
 
 
-def _is_part_of_a_wider_bug(
-    cause: Cause[Difference], left: list[Difference], sizes: CaseSizes
-) -> bool:
+def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
     """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
 
     def under_its_rule(failures: list[Difference]) -> int:
-        return sum(not f.is_swept and sizes.rule_of(f) == cause.rule for f in failures)
+        written = (failure for failure in failures if not failure.is_swept)
+        return sum(suite.main_rule(one.batch.slot.case) == cause.rule for one in written)
 
     return 4 * under_its_rule(left) > under_its_rule(cause.failures)
 
@@ -97,12 +124,6 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) ->
         owner = next(owners, None)
         (owner.failures if owner else still_left).append(failure)
     return still_left
-
-
-def severity(failure: Difference, suite: Suite) -> int:
-    if failure.is_swept:
-        return suite.characters[failure.index].severity
-    return suite.characters.severity(failure.text + (failure.record.pair or ""))
 
 
 def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tokcert.diagnosis.cause import Cause, Failure
+
 # A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
 _LEAST_SAME_ANSWERS = 0.6
 _MOST_PASSES = 0.05
@@ -50,3 +52,13 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
     fitting = [one for one in candidates if any(part.fits for part in one.evidence)]
     strongest = max((one.strength for one in fitting), default=None)
     return [one for one in fitting if one.strength == strongest]
+
+
+def cause_of(strongest: Sequence[Candidate], failures: list[Failure]) -> Cause[Failure]:
+    """Faults of several rules that fit equally well name none of them."""
+    best, rules = strongest[0], list(dict.fromkeys(one.rule for one in strongest))
+    if len(rules) == 1:
+        return Cause(best.rule, best.symptom, failures, best.fault)
+    symptoms = " Or: ".join(one.symptom for one in strongest[:2])
+    explanation = f"Several known faults give these answers. {symptoms}"
+    return Cause(None, explanation, failures, suspects=rules)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.evidence import Candidate, Evidence, likeliest
+from tokcert.diagnosis.evidence import Candidate, Evidence, cause_of, likeliest
 from tokcert.judging.results import Difference, Results, Series
 from tokcert.judging.traces import Trace
+from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
 
 
@@ -43,37 +44,37 @@ def match_known_faults(
         if not strongest:
             break
         best = strongest[0]
-        profiles = [profile for profile, part in evidence[best.fault].items() if part.fits]
-        traces = _traces_by_profile(unmatched.pop(best.fault), suite)
+        families = [family for family, part in evidence[best.fault].items() if part.fits]
+        traces = _traces_by_family(unmatched.pop(best.fault), suite)
         explained = [
             failure
-            for profile in profiles
-            for trace in traces[profile]
+            for family in families
+            for trace in traces[family]
             for failure in left.within(trace.series, trace.spans)
         ]
-        causes.append(Cause(best.rule, best.symptom, explained, best.fault))
+        causes.append(cause_of(strongest, explained))
         taken = set(map(id, explained))
         failures = [failure for failure in failures if id(failure) not in taken]
     return causes, failures
 
 
-def _traces_by_profile(fault: KnownFault, suite: Suite) -> dict[str, list[Trace]]:
+def _traces_by_family(fault: KnownFault, suite: Suite) -> dict[str, list[Trace]]:
     traces = defaultdict(list)
     for trace in fault.traces:
         if model := suite.models.get(trace.series.model):
-            traces[model.profile].append(trace)
+            traces[family_of(model.profile)].append(trace)
     return traces
 
 
 def _weigh(
     fault: KnownFault, left: _Failures, passes: dict[Series, list[int]], suite: Suite
 ) -> dict[str, Evidence]:
-    """The evidence from each profile: a port may have other code for each."""
+    """The evidence from each family of models: a port may have other code for each."""
     if not any(trace.series in left.indexes for trace in fault.traces):
         return {}
-    by_profile = {}
-    for profile, traces in _traces_by_profile(fault, suite).items():
-        evidence = by_profile[profile] = Evidence()
+    by_family = {}
+    for family, traces in _traces_by_family(fault, suite).items():
+        evidence = by_family[family] = Evidence()
         for series, spans, samples in traces:
             evidence.failed += _count(left.indexes.get(series, []), spans)
             evidence.passed += _count(passes.get(series, []), spans)
@@ -82,7 +83,7 @@ def _weigh(
                     is_same = failure.fingerprint == fingerprint
                     evidence.same_answers += is_same
                     evidence.other_answers += not is_same
-    return by_profile
+    return by_family
 
 
 def _slices(indexes: list[int], spans: Iterable[Sequence[int]]) -> Iterator[tuple[int, int]]:

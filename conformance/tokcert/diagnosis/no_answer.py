@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from tokcert.diagnosis.adapter_mistakes import mostly_failing_models
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.smallest_case import CaseSizes
-from tokcert.judging.results import Difference, Results
+from tokcert.diagnosis.suspects import RuleEvidence
+from tokcert.diagnosis.unknown import SUSPECTS_SHOWN, group_by_rule
+from tokcert.judging.results import Difference
 from tokcert.suite.suite import Suite
 
 _PARTICULARS = re.compile(r"""(?s)"[^"]*"|'[^']*'|`[^`]*`|\S*[/\\\d]\S*|[^ -~]+""")
@@ -21,32 +21,20 @@ EXPLANATIONS = {
 
 
 def group_errors(
-    failures: list[Difference], results: Results, sizes: CaseSizes, suite: Suite
+    failures: list[Difference], evidence: RuleEvidence, suite: Suite, *, may_name: bool
 ) -> list[Cause[Difference]]:
-    alike: dict[tuple[str, bool, str], list[Difference]] = defaultdict(list)
+    alike: dict[tuple[str, str], list[Difference]] = defaultdict(list)
     for failure in failures:
         assert failure.error
         kind = failure.error.kind
         gist = _PARTICULARS.sub("", failure.error.message).split()[:_GIST_WORDS]
-        reason = " ".join(gist) if kind == "error" else ""
-        alike[kind, failure.aspect == "load", reason].append(failure)
+        alike[kind, " ".join(gist) if kind == "error" else ""].append(failure)
     causes = []
-    answered = [series for series, indexes in results.exact.items() if indexes]
-    for (kind, is_load, _), members in alike.items():
-        explanation = EXPLANATIONS[kind] + (", at `load`." if is_load else ".")
-        # When nothing in a format is answered, the cases say nothing about why.
-        failing = {
-            model
-            for model in mostly_failing_models(members, results)
-            if suite.models[model].is_stock
-        }
-        cases = {
-            failure.batch.slot.case for failure in members if failure.batch.slot.model in failing
-        }
-        formats = {suite.models[model].format for model in failing}
-        is_selective = any(suite.models[one.model].format in formats for one in answered)
-        has_rule = not cases or is_selective or (len(cases) == 1 and not is_load)
-        causes.append(
-            Cause(sizes.smallest_rule(members) if has_rule else None, explanation, members)
-        )
+    for (kind, _), members in alike.items():
+        # One message is one cause. It has a rule only if that accounts for all of it.
+        parts = group_by_rule(members, evidence, suite, lambda _: "", may_name=may_name)
+        rule = parts[0].rule if len(parts) == 1 else None
+        guesses = (one for part in parts for one in (part.rule, *part.suspects) if one)
+        suspects = [] if rule else list(dict.fromkeys(guesses))[:SUSPECTS_SHOWN]
+        causes.append(Cause(rule, f"{EXPLANATIONS[kind]}.", members, suspects=suspects))
     return causes

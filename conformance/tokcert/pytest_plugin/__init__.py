@@ -45,4 +45,6 @@ def pytest_runtest_call(item: pytest.Item) -> None:
     """Reached only once the test itself has passed."""
     case: Case | None = getattr(item, "funcargs", {}).get(FIXTURE)
     if case and case.id not in case.shared_run.checked:
-        pytest.fail(f"Nothing was checked. Call {FIXTURE}.check(), or skip the test.", pytrace=False)
+        pytest.fail(
+            f"Nothing was checked. Call {FIXTURE}.check(), or skip the test.", pytrace=False
+        )

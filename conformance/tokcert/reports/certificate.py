@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, cast
 
-from tokcert.diagnosis.diagnose import diagnose
+from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import model_verdicts, refused_features, summarize, verdicts
 from tokcert.reports.examples import example_of
@@ -50,7 +50,7 @@ def _report(describer: Describer) -> Report:
         "profiles": profiles,
         "models": model_verdicts(run),
         "features": features,
-        "findings": [describer.finding(cause) for cause in diagnose(results, suite)],
+        "findings": [describer.finding(cause) for cause in causes_of(run)],
         "core_only": [
             {
                 "rule": rule,

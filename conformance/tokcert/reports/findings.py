@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.diagnose import severity
+from tokcert.diagnosis.plainest import intricacy, plainest, severity, telling_failures
 from tokcert.diagnosis.stages import first_differing_stage
+from tokcert.judging.plan import Selection
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.protocol.session import Session
@@ -28,13 +29,12 @@ class Describer:
     def finding(self, cause: Cause[Difference]) -> RunFinding:
         suite, failures = self.run.suite, cause.failures
         slots = {failure.batch.slot for failure in failures}
-        citing = {slot.case for slot in slots if cause.rule in suite.cases[slot.case]["rules"]}
-        candidates = [f for f in failures if f.batch.slot.case in citing] or failures
-        example = min(candidates, key=self._plainness)
-        staged = [f for f in candidates if not f.is_swept and f.record.stages]
+        example = cause.example or plainest(cause, suite)
+        staged = [f for f in telling_failures(cause, suite) if not f.is_swept and f.record.stages]
         stage = None
-        if staged and self.session:
-            stage = first_differing_stage(min(staged, key=self._plainness), self.run, self.session)
+        if staged and self.session and not (cause.depends_on_state or cause.is_refusal):
+            simplest = min(staged, key=lambda failure: intricacy(failure, suite))
+            stage = first_differing_stage(simplest, self.run, self.session)
         rule = suite.rules.get(cause.rule or "", {})
         return {
             **cause.finding(rule.get("text")),
@@ -46,29 +46,22 @@ class Describer:
             "code_points": _code_points(failures, suite),
             "example": example_of(example, suite),
             "stage": stage,
-            "rerun": self._rerun(example),
+            "rerun": self._command(cause.rerun or self._case_of(example)),
         }
 
-    def _plainness(self, failure: Difference) -> tuple[Any, ...]:
-        """The shortest input wins, among those that need the least to reproduce."""
-        suite = self.run.suite
-        return (
-            failure.aspect == "load" and failure.expected is None,
-            len(failure.batch.needs),
-            not suite.models[failure.batch.slot.model].is_stock,
-            failure.is_swept,
-            len(failure.batch.group.context) if failure.is_swept else len(failure.text),
-            severity(failure, suite),
-        )
+    def _case_of(self, example: Difference) -> Selection:
+        slot, whole = example.batch.slot, self.run.selection
+        sweep = "edges" if example.batch.edges_within is None else "full"
+        return Selection(whole.level, sweep, [slot.profile] if whole.profiles else [], [slot.case])
 
-    def _rerun(self, example: Difference) -> str:
-        words = ["tokcert", "run", "--select", example.batch.slot.case]
-        if self.run.selection.profiles:
-            words += ["--profile", example.batch.slot.profile]
-        if self.run.selection.level != "core":
-            words += ["--level", self.run.selection.level]
-        if example.batch.edges_within is not None:
-            words += ["--sweep", "full"]
+    def _command(self, selection: Selection) -> str:
+        words = ["tokcert", "run"]
+        words += (word for glob in selection.select for word in ("--select", glob))
+        words += (word for profile in selection.profiles for word in ("--profile", profile))
+        if selection.level != "core":
+            words += ["--level", selection.level]
+        if selection.sweep != "edges":
+            words += ["--sweep", selection.sweep]
         return shlex.join([*words, *self.adapter_arguments])
 
 

@@ -211,7 +211,10 @@ def finding_rows(finding: RunFinding) -> list[tuple[str, str]]:
         rows.append(("where", where))
     fault = f"Matches the fault {finding['fault']}." if finding["fault"] else None
     sentences = filter(None, [finding["explanation"], finding["history"], fault])
-    return [*rows, ("why", visible(" ".join(sentences))), ("rerun", visible(finding["rerun"]))]
+    rows.append(("why", visible(" ".join(sentences))))
+    if finding["suspects"]:
+        rows.append(("suspects", visible(", ".join(finding["suspects"]))))
+    return [*rows, ("rerun", visible(finding["rerun"]))]
 
 
 def remarks(report: Report) -> list[str]:

@@ -35,6 +35,11 @@ class Model:
         return is_stock_profile(self.profile)
 
     @property
+    def is_odd_file(self) -> bool:
+        """It is in the suite for how its file is written, not for its steps."""
+        return self.profile.endswith("-robustness")
+
+    @property
     def files(self) -> list[str]:
         return [self.path, *(self.options[key] for key in self._path_options)]
 

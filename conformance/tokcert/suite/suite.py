@@ -67,6 +67,9 @@ class Suite:
         """The manifest holds every other file's digest, so its own stands for the suite."""
         return digest_of(self.manifest)
 
+    def main_rule(self, case: str) -> str:
+        return str(self.cases[case]["rules"][0])
+
     def groups(self, model: Model) -> list[Group]:
         if model.oracle not in self._groups:
             self._groups[model.oracle] = self.read(

@@ -5,20 +5,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tokcert.diagnosis.catalogue import KnownFault
-from tokcert.diagnosis.diagnose import diagnose
-from tokcert.judging.plan import Task
-from tokcert.judging.results import Results, Series
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.diagnose import causes_of, diagnose
+from tokcert.diagnosis.state import RULE_AGAINST_STATE
+from tokcert.judging.plan import Selection, Task
+from tokcert.judging.results import Difference, Results, Series
+from tokcert.judging.run import Run
+from tokcert.protocol.session import Limits, Session
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.survival import Verdict
 from tokcert_generator.faults.trial import Outcome
+from tokcert_generator.swapping.in_process import InProcess
 
 
 @dataclass(frozen=True)
 class DiagnosisScore:
     is_named: bool
-    """The first finding is this fault."""
-    is_one_finding: bool
-    rule_when_withheld: str | None
+    """The first finding has this fault's rule."""
+    withheld: Cause[Difference] | None
+    """The first finding, without the fault's own recorded answers."""
+    has_wrong_rule_later: bool
+    """In one of the other findings then."""
     is_one_finding_when_withheld: bool
 
 
@@ -31,15 +38,30 @@ class DiagnosisScorer:
             self._flawless.exact[Series.of(batch)] += batch.indexes
 
     def score(self, verdict: Verdict, outcome: Outcome) -> DiagnosisScore:
-        results = self.results(outcome, verdict.level)
-        others = [fault for fault in self._known if fault.id != verdict.fault.id]
-        causes, guesses = (diagnose(results, self._suite, some) for some in (self._known, others))
+        fault, results = verdict.fault, self.results(outcome, verdict.level)
+        others = [one for one in self._known if one.id != fault.id]
+        causes, guesses = (self._causes(verdict, results, some) for some in (self._known, others))
         return DiagnosisScore(
-            is_named=[cause.fault for cause in causes[:1]] == [verdict.fault.id],
-            is_one_finding=len(causes) == 1,
-            rule_when_withheld=guesses[0].rule if guesses else None,
+            is_named=[cause.rule for cause in causes[:1]] == [fault.rule],
+            withheld=next(iter(guesses), None),
+            has_wrong_rule_later=any(one.rule not in (None, fault.rule) for one in guesses[1:]),
             is_one_finding_when_withheld=len(guesses) == 1,
         )
+
+    def _causes(
+        self, verdict: Verdict, results: Results, known: Sequence[KnownFault]
+    ) -> list[Cause[Difference]]:
+        if verdict.fault.rule != RULE_AGAINST_STATE:
+            # It answers alike in a fresh process, so the experiment would change nothing.
+            return diagnose(results, self._suite, known)
+
+        def new_session() -> Session:
+            return Session(lambda: InProcess(swaps=verdict.fault.swaps()), Limits())
+
+        run = Run(
+            self._suite, Selection(verdict.level), new_session().start(), results, new_session
+        )
+        return causes_of(run, known)
 
     def results(self, outcome: Outcome, level: str) -> Results:
         """What a default run would give: the checks that the fault does not reach all pass."""

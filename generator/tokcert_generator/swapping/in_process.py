@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from tokcert.protocol import host
 from tokcert.protocol.operations import Message
+from tokcert_generator.swapping.steps import Swaps, swapped
 from tokcert_reference.adapter import ReferenceAdapter
 
 
@@ -14,8 +15,11 @@ class InProcess:
     """It remembers its replies, so a second pass at another level costs little."""
 
     def __init__(
-        self, while_loading: Callable[[Message], AbstractContextManager[None]] | None = None
+        self,
+        while_loading: Callable[[Message], AbstractContextManager[None]] | None = None,
+        swaps: Swaps | None = None,
     ) -> None:
+        self._swaps = swaps or {}
         self.log: deque[str] = deque()
         self._adapter = ReferenceAdapter()
         self._while_loading = while_loading or (lambda request: nullcontext())
@@ -23,6 +27,10 @@ class InProcess:
         self._reply: Message = {}
 
     def send(self, request: Message, timeout: float) -> None:
+        with swapped(self._swaps):
+            self._answer(request)
+
+    def _answer(self, request: Message) -> None:
         if request["op"] == "load":
             self._replies.clear()
             with self._while_loading(request):

@@ -1,5 +1,6 @@
 """`tokcert faults`."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -82,13 +83,22 @@ def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
 
 
 def _print_scores(scored: list[tuple["Verdict", "DiagnosisScore"]]) -> None:
-    measures = {
-        "named by the first finding": [score.is_named for _, score in scored],
-        "one finding": [score.is_one_finding for _, score in scored],
-        "put under their rule with their own answers withheld": [
-            score.rule_when_withheld == verdict.fault.rule for verdict, score in scored
-        ],
-        "one finding even so": [score.is_one_finding_when_withheld for _, score in scored],
-    }
-    for label, hits in measures.items():
-        print(f"{sum(hits)} ({sum(hits) / len(hits):.0%}) are {label}.")
+    counts: Counter[str] = Counter()
+    for verdict, score in scored:
+        rule, first = verdict.fault.rule, score.withheld
+        named = first.rule if first else None
+        counts.update(
+            {
+                "withheld: the first finding names the right rule": named == rule,
+                "withheld: it names a wrong rule": named not in (None, rule),
+                "withheld: it names none": named is None,
+                "withheld: it names none, and suspects the right one": bool(
+                    first and not named and rule in first.suspects
+                ),
+                "withheld: a later finding names a wrong rule": score.has_wrong_rule_later,
+                "withheld: there is one finding": score.is_one_finding_when_withheld,
+                "with its own answers: the first finding names the right rule": score.is_named,
+            }
+        )
+    for label, count in counts.items():
+        print(f"{count:>4} ({count / len(scored):>6.1%})  {label}")

@@ -94,14 +94,20 @@ def run(
         jobs=jobs,
         stops_at=lambda failure: fail_fast and not (known and known.covers(failure)),
     )
+    waits = {
+        "--timeout": (timeout, Limits.timeout),
+        "--load-timeout": (load_timeout, Limits.load_timeout),
+    }
+    changed = [f"{flag}={given:g}" for flag, (given, usual) in waits.items() if given != usual]
+    rerun_arguments = [*changed, *source, *choice.arguments]
     try:
         try_faults_on_own_model(outcome)
         if news := known and known.apply(outcome):
             options.say(news)
-        report = report_on(outcome, [*source, *choice.arguments])
+        report = report_on(outcome, rerun_arguments)
     except KeyboardInterrupt:
         outcome.interrupted = True
-        report = report_on(outcome, [*source, *choice.arguments])
+        report = report_on(outcome, rerun_arguments)
     try:
         print_report(report)
     finally:

@@ -1,0 +1,100 @@
+"""Finding the failures that depend on earlier requests or on the batch, by asking again."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.plainest import plainest
+from tokcert.judging.plan import Batch, Selection, Task, plan
+from tokcert.judging.results import Difference, Results
+from tokcert.judging.run import Run
+from tokcert.judging.runner import Runner
+from tokcert.protocol.session import Limits
+
+RULE_AGAINST_STATE = "0215.no-state"
+_ALONE = "This input passes when it is sent alone to a fresh process."
+_BATCH = f"The answer depends on the other inputs of its request. {_ALONE}"
+_EARLIER = (
+    f"The answer depends on earlier requests. {_ALONE} Look for a cache, a buffer or a setting "
+    "that outlives a call or a model."
+)
+_UNSTEADY = f"The answer changes from run to run. {_ALONE} A second run did not repeat the failure."
+
+
+def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cause[Difference]]:
+    """The causes whose example passes alone become one, in the place of the first."""
+    stateful = [cause for cause in causes if _passes_alone(_example(cause, run), run)]
+    if not stateful:
+        return causes
+    example = _example(stateful[0], run)
+    rerun = next((one for one in _reruns(example, run) if _fails_again(example, one, run)), None)
+    if example.aspect != "load" and _is_among(example, _ask(example.batch, run)):
+        explanation = _BATCH
+    else:
+        explanation = _EARLIER if rerun else _UNSTEADY
+    state = Cause(
+        RULE_AGAINST_STATE if RULE_AGAINST_STATE in run.suite.rules else None,
+        explanation,
+        [failure for cause in stateful for failure in cause.failures],
+        depends_on_state=True,
+        example=example,
+        rerun=rerun or run.selection,
+    )
+    if len(stateful) == 1 and stateful[0].rule == state.rule and stateful[0].fault:
+        state.fault, state.explanation = (
+            stateful[0].fault,
+            f"{explanation} {stateful[0].explanation}",
+        )
+    return [state if one is stateful[0] else one for one in causes if one not in stateful[1:]]
+
+
+def _example(cause: Cause[Difference], run: Run) -> Difference:
+    cause.example = cause.example or plainest(cause, run.suite)
+    return cause.example
+
+
+def _passes_alone(failure: Difference, run: Run) -> bool:
+    # Waiting again would tell nothing, and a declined model has no input to blame.
+    if failure.error and failure.error.kind in ("timeout", "unsupported"):
+        return False
+    alone = replace(failure.batch, indexes=[failure.index], edges_within=None)
+    return _ask(alone, run).counts[alone.slot]["passed"] > 0
+
+
+def _ask(batch: Batch, run: Run) -> Results:
+    return _run_afresh([Task(run.suite.models[batch.slot.model], [batch])], run)
+
+
+def _reruns(failure: Difference, run: Run) -> Iterator[Selection]:
+    """Ever more of what came before the failure."""
+    slot, whole = failure.batch.slot, run.selection
+    sweep = "edges" if whole.sweep == "full" and failure.batch.edges_within is None else whole.sweep
+    profiles = [slot.profile] if whole.profiles else []
+    yield Selection(whole.level, sweep, profiles, [slot.case])
+    yield Selection(whole.level, sweep, [slot.profile], whole.select)
+    yield whole
+
+
+def _fails_again(failure: Difference, selection: Selection, run: Run) -> bool:
+    return _is_among(failure, _run_afresh(plan(run.suite, selection), run, failure))
+
+
+def _is_among(failure: Difference, results: Results) -> bool:
+    return any(_is_same_check(failure, other) for other in results.failures)
+
+
+def _is_same_check(one: Difference, other: Difference) -> bool:
+    return one.index == other.index and one.series == other.series
+
+
+def _run_afresh(tasks: list[Task], run: Run, until: Difference | None = None) -> Results:
+    runner = Runner(run.suite, run.implementation, run.selection, Limits())
+    runner.stops_at = lambda failure: until is not None and _is_same_check(failure, until)
+    session = run.new_session()
+    try:
+        results = runner.run(tasks, [session])
+    finally:
+        session.close()
+    if runner.was_interrupted:
+        raise KeyboardInterrupt
+    return results
