@@ -58,6 +58,13 @@ def test_a_right_port_on_its_own_runtime_passes_core_alone(tmp_path, name, profi
     assert exact.report["summary"]["failed"] == sum(n["count"] for n in core.report["core_only"])
 
 
+def test_steps_may_follow_different_unicode_versions(tmp_path):
+    selection = ["--select", "json_pre_tokenizers/sweep-digits-stock", "--select", "fairness/*"]
+    outcome = certify(tmp_path, adapter("DigitsOnOlderTables"), *selection)
+    assert outcome.code == 0
+    assert outcome.report["cases"]["json_pre_tokenizers/sweep-digits-stock"]["passed"] > 7000
+
+
 def test_offsets_are_judged_in_the_adapters_unit(tmp_path):
     selection = ["--select", "offsets/*", "--profile", "json-wordpiece"]
     assert certify(tmp_path, adapter("Utf16Offsets"), *selection).code == 0

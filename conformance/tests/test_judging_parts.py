@@ -65,6 +65,19 @@ def test_ties(expected, actual, tie):
     assert is_tie(expected, actual, UNIGRAM) is tie
 
 
+def test_a_tie_that_no_rounding_touches_is_not_accepted():
+    extended = Vocabulary({1: "far", 2: "a", 3: "aa"}, {1: -9.3, 2: 0.0, 3: 0.0})
+    assert not is_tie([2, 3], [3, 2], extended)
+    assert not is_tie([1, 2, 3], [1, 3, 2], extended)
+
+
+def test_each_character_of_an_unknown_run_adds_to_the_rounding():
+    scores = {1: -3.1, 2: -4.1, 3: -7.201}
+    vocabulary = Vocabulary({0: "<unk>", 1: "l", 2: "ll", 3: "lll"}, scores, unknown_id=0)
+    assert not is_tie([0, 1, 2], [0, 3], vocabulary, [1])
+    assert is_tie([0, 1, 2], [0, 3], vocabulary, [1000])
+
+
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner),

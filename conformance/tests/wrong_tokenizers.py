@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from itertools import groupby
 from pathlib import Path
 
 import regex
@@ -99,6 +100,28 @@ class Gpt2OnRegex(Plain):
     def encode(self, *, texts, add_special_tokens):
         encode = self.tokenizer.encode
         return [[i for word in self.word.findall(text) for i in encode(word).ids] for text in texts]
+
+
+class DigitsOnOlderTables(Gpt2OnRegex):
+    """Right, with Digits on this Python's tables and GPT-2's pattern on `regex`'s."""
+
+    format = "tokenizer_json"
+
+    def load(self, *, model, **request):
+        if not model.startswith("SmolLM2"):
+            raise NotImplementedError
+        super().load(model=model, **request)
+
+    def encode(self, *, texts, add_special_tokens):
+        def parts(text):
+            for is_digit, run in groupby(text, lambda c: unicodedata.category(c)[0] == "N"):
+                yield from run if is_digit else ["".join(run)]
+
+        encode = super().encode
+        return [
+            [i for ids in encode(texts=list(parts(text)), add_special_tokens=False) for i in ids]
+            for text in texts
+        ]
 
 
 class Float64Unigram(SentencePieceAdapter):

@@ -1,0 +1,71 @@
+"""Adapters whose failures look like those of another cause."""
+
+from pathlib import Path
+
+from tokenizers import Regex, pre_tokenizers
+from wrong_tokenizers import Plain
+
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
+
+
+class RefusesSteps(Plain):
+    format = "tokenizer_json"
+
+    def load(self, *, path, **request):
+        text = Path(path).read_text("utf-8", "replace")
+        for step in ("Precompiled", "Sequence"):
+            if f'"{step}"' in text:
+                raise ValueError(f"{path}: unknown type '{step}' at offset {text.index(step)}")
+        super().load(path=path, **request)
+
+
+class RefusesAtEncode(Plain):
+    def load(self, *, options, **request):
+        super().load(options=options, **request)
+        self.is_cased = not options["lowercase"]
+
+    def encode(self, **request):
+        if self.is_cased:
+            raise ValueError("cased models are not implemented")
+        return super().encode(**request)
+
+
+class KeepsFirstPrefixSetting(Plain):
+    """An option outlives its model."""
+
+    format = "vocab_merges"
+    has_prefix = False
+
+    def load(self, *, options, **request):
+        self.has_prefix |= options["add_prefix_space"]
+        super().load(options=options | {"add_prefix_space": self.has_prefix}, **request)
+
+
+class CarriesSpaceOver(Plain):
+    """A space that ends one text of a batch goes to the next."""
+
+    format = "vocab_merges"
+
+    def encode(self, *, texts, **request):
+        carried = [" " * before.endswith(" ") for before in ["", *texts]]
+        return super().encode(texts=list(map(str.__add__, carried, texts)), **request)
+
+
+class DotNetWordClass(Plain):
+    """Splits as Whitespace() does, by .NET's \\w on UTF-16 units, after BERT's normalizer."""
+
+    word = r"[\p{L}\p{Mn}\p{Nd}\p{Pc}&&[^\x{10000}-\x{10FFFF}]]"
+
+    def load(self, *, options, **request):
+        super().load(options=options, **request)
+        if not options["basic_tokenization"]:
+            pattern = Regex(rf"{self.word}+|[^{self.word}\s]+")
+            self.tokenizer.pre_tokenizer = pre_tokenizers.Split(pattern, "removed", invert=True)
+
+
+class LosesSecondText(TokenizersAdapter):
+    def hello(self):
+        return super().hello() | {"features": ["added_tokens", "special_tokens", "pairs"]}
+
+    def encode(self, *, pairs=None, **request):
+        return super().encode(**request)

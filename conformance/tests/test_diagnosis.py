@@ -1,0 +1,63 @@
+"""A finding names a rule only on evidence, and its rerun fails."""
+
+import shlex
+
+import pytest
+from running import HERE, certify, tokcert
+
+
+def findings(folder, name, *arguments, module="misleading_ports"):
+    return certify(folder, f"{HERE / module}.py:{name}", *arguments).report["findings"]
+
+
+def fails_again(finding):
+    return tokcert(*shlex.split(finding["rerun"])[1:]).code == 1
+
+
+def test_each_reason_for_a_refusal_is_one_finding_with_no_rule(tmp_path):
+    found = findings(tmp_path, "RefusesSteps", "--profile", "json-unigram*", "--sweep", "none")
+    assert [(one["basis"], one["rules"]) for one in found] == [("refusal", [])] * 2
+    assert "unknown type 'Precompiled'" in found[0]["explanation"]
+    assert "unknown type 'Sequence'" in found[1]["explanation"]
+    assert fails_again(found[0])
+
+
+def test_a_lazy_loader_refuses_too(tmp_path):
+    (found,) = findings(tmp_path, "RefusesAtEncode", "--profile", "bert", "--sweep", "none")
+    assert (found["basis"], found["rules"]) == ("refusal", [])
+    assert "refused 2 models: ValueError: cased models" in found["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "said"),
+    [
+        ("KeepsFirstPrefixSetting", "gpt2-options", "depends on earlier requests"),
+        ("CarriesSpaceOver", "gpt2", "depends on the other inputs of its request"),
+    ],
+)
+def test_state_is_told_from_a_rule(tmp_path, name, profile, said):
+    (found,) = findings(tmp_path, name, "--profile", profile)
+    assert (found["basis"], found["rules"]) == ("state", ["0215.no-state"])
+    assert said in found["explanation"]
+    assert fails_again(found)
+
+
+def test_one_bug_does_not_get_several_rules(tmp_path):
+    found = findings(tmp_path, "DotNetWordClass", "--profile", "bert-options")
+    assert len(found) == 1
+    assert (found[0]["rules"] or found[0]["suspects"])[0] == "0144.without-basic-tokenization"
+
+
+def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):
+    found = findings(tmp_path, "LosesSecondText", "--profile", "json-wordpiece*")
+    named = [rule for one in found for rule in one["rules"] + one["suspects"]]
+    assert named
+    assert not any(rule.startswith("0236") for rule in named)
+
+
+def test_a_narrowed_run_only_suspects(tmp_path):
+    selection = ["--select", "bert/unassigned-kept", "--timeout", "7"]
+    (found,) = findings(tmp_path, "DropsUnassigned", *selection, module="wrong_tokenizers")
+    assert (found["basis"], found["rules"]) == ("unknown", [])
+    assert found["suspects"] == ["0146.keeps-unassigned"]
+    assert "--timeout=7" in found["rerun"]
