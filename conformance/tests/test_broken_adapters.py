@@ -122,7 +122,7 @@ def test_declining_a_named_profile_fails(tmp_path, profile):
         (["--", "no-such-program"], "cannot be started"),
         (["--", sys.executable, "-c", "raise SystemExit('no licence')"], "no licence"),
         (["--load-timeout", "0.5", "--", "sleep", "60"], "no reply within 0.5 s"),
-        (["--", "cat"], "`name` and `version`"),
+        (["--load-timeout", "0.5", "--", "cat"], "only a line with the request's id"),
         (["no_such_module:Adapter"], "No module named"),
     ],
 )

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.ties import is_tie
-from tokcert.protocol.replies import AdapterError, read_answers, read_hello, read_line
+from tokcert.protocol.pending import PendingRequest
+from tokcert.protocol.replies import AdapterError, read_answers, read_hello
 from tokcert.suite.sweeps import SCALAR_VALUES, Runs, blocks, to_runs
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -78,6 +79,10 @@ def test_each_character_of_an_unknown_run_adds_to_the_rounding():
     assert is_tie([0, 1, 2], [0, 3], vocabulary, [1000])
 
 
+def read_line(line, request_id):
+    return PendingRequest({"id": request_id, "op": "encode"}).read(line)
+
+
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner),
@@ -112,6 +117,8 @@ def test_a_reply_that_cannot_be_parsed_is_malformed(line):
 
 
 def test_true_is_not_the_id_1():
-    assert read_line(b'{"id":true,"ids":[]}', 1).kind == "malformed"
+    pending = PendingRequest({"id": 1, "op": "encode"})
+    assert pending.read(b'{"id":true,"ids":[]}') is None
+    assert pending.doubtful.kind == "malformed"
     with pytest.raises(AdapterError):
         read_answers({"op": "encode", "texts": ["a"]}, {"ids": [[True]]})

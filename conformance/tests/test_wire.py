@@ -7,7 +7,7 @@ import pytest
 
 from tokcert.protocol import host
 from tokcert.protocol.process import Process
-from tokcert.protocol.replies import AdapterError, raise_refusal, read_hello, read_line
+from tokcert.protocol.replies import AdapterError, parse_line, raise_refusal, read_hello
 
 
 class Array:
@@ -28,8 +28,8 @@ def ask(request, monkeypatch):
     """A user's interpreter need not have orjson, and must answer the same."""
     if request.param != "orjson":
         monkeypatch.setattr(host, "orjson", None)
-    return lambda op, *texts: read_line(
-        host._reply_line(Echo(), json.dumps({"id": 1, "op": op, "texts": texts}).encode()), 1
+    return lambda op, *texts: parse_line(
+        host._reply_line(Echo(), json.dumps({"id": 1, "op": op, "texts": texts}).encode())
     )
 
 
@@ -48,7 +48,7 @@ def test_what_json_cannot_hold_is_an_error(ask):
 
 @pytest.mark.parametrize(("key", "read"), [("error", raise_refusal), ("protocol", read_hello)])
 def test_a_deeply_nested_value_is_only_trouble(key, read):
-    reply = read_line(b'{"id":1,"%s":%s%s}' % (key.encode(), b"[" * 1020, b"]" * 1020), 1)
+    reply = parse_line(b'{"id":1,"%s":%s%s}' % (key.encode(), b"[" * 1020, b"]" * 1020))
     with pytest.raises(AdapterError):
         read(reply)
 

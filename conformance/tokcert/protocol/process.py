@@ -14,14 +14,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import IO, Protocol
 
+from tokcert.adapter import PROTOCOL
 from tokcert.protocol.operations import Message
-from tokcert.protocol.replies import AdapterError, read_line
+from tokcert.protocol.pending import PendingRequest
+from tokcert.protocol.replies import AdapterError
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 """On stdout, for one request. The largest right reply is under a fifth of it."""
 _LOG_LINES = 40
 _LOG_LINE_BYTES = 1000
 _POLL_SECONDS = 0.1
+_DOUBT_SECONDS = 0.02
+_PROBES_ON_THE_WAY = 2
 _GRACE_SECONDS = 1.0
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -57,7 +61,9 @@ class Process:
         self.log: deque[str] = deque(maxlen=_LOG_LINES)
         self._events: queue.SimpleQueue[Message | AdapterError | None] = queue.SimpleQueue()
         self._request_id = self._output_bytes = 0
-        self._is_waiting = self._is_closed = False
+        self._pending: PendingRequest | None = None
+        self._probes: deque[int] = deque(maxlen=_PROBES_ON_THE_WAY)
+        self._is_closed = False
         self._write_limit: tuple[float, float] | None = None
         threading.Thread(target=self._watch_writes, daemon=True).start()
         self._readers = [
@@ -67,8 +73,30 @@ class Process:
 
     def send(self, request: Message, timeout: float) -> None:
         self._request_id += 1
-        self._output_bytes, self._is_waiting = 0, True
-        line = _encode({"id": self._request_id, **request}).encode("ascii") + b"\n"
+        request = {"id": self._request_id, **request}
+        self._output_bytes = 0
+        self._pending = PendingRequest(request, frozenset(self._probes))
+        self._write(request, timeout)
+
+    def receive(self, timeout: float) -> Message:
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                event = self._events.get(timeout=_DOUBT_SECONDS)
+            except queue.Empty:
+                if self._process.poll() is not None:
+                    # A child that it left behind would keep stdout open.
+                    self._kill()
+                if time.monotonic() > deadline:
+                    raise self._no_reply(timeout) from None
+                self._probe_if_in_doubt(timeout)
+                continue
+            if isinstance(event, dict):
+                return event
+            raise event or self._crash()
+
+    def _write(self, request: Message, timeout: float) -> None:
+        line = _encode(request).encode("ascii") + b"\n"
         self._write_limit = time.monotonic(), timeout
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):
@@ -76,21 +104,19 @@ class Process:
             self._process.stdin.flush()
         self._write_limit = None
 
-    def receive(self, timeout: float) -> Message:
-        deadline = time.monotonic() + timeout
-        while True:
-            try:
-                event = self._events.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                if self._process.poll() is not None:
-                    # A child that it left behind would keep stdout open.
-                    self._kill()
-                if time.monotonic() > deadline:
-                    raise _timed_out(timeout) from None
-                continue
-            if isinstance(event, dict):
-                return event
-            raise event or self._crash()
+    def _probe_if_in_doubt(self, timeout: float) -> None:
+        pending = self._pending
+        if pending and pending.doubtful and pending.probe_id is None:
+            self._request_id += 1
+            pending.probe_id = self._request_id
+            self._probes.append(self._request_id)
+            self._write({"id": self._request_id, "op": "hello", "protocol": PROTOCOL}, timeout)
+
+    def _no_reply(self, timeout: float) -> AdapterError:
+        error, pending = _timed_out(timeout), self._pending
+        if pending and isinstance(pending.doubtful, dict):
+            return AdapterError(error.kind, f"{error.message}, only a line with the request's id")
+        return error
 
     def close(self, *, politely: bool = False) -> None:
         assert self._process.stdin
@@ -150,11 +176,12 @@ class Process:
                     limit = f"over {MAX_OUTPUT_BYTES >> 20} MB of output for one request"
                     self._abandon(AdapterError("malformed", limit))
                     break
-                event = read_line(line, self._request_id) if self._is_waiting else None
+                pending = self._pending
+                event = pending.read(line) if pending else None
                 if event is None:
                     self._keep(line)
                 else:
-                    self._is_waiting = False
+                    self._pending = None
                     self._events.put(event)
         self._events.put(None)
 

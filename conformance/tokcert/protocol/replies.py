@@ -1,4 +1,4 @@
-"""Telling a reply from noise, and a well-formed reply from a malformed one."""
+"""Telling a well-formed reply from a malformed one."""
 
 import re
 import reprlib
@@ -11,6 +11,8 @@ from tokcert.protocol.operations import OPERATIONS, Message, Output, operation_n
 from tokcert.protocol.shapes import all_lists_of, all_of
 from tokcert.reports.types import ImplementationInfo
 
+REFUSALS = ("error", "unsupported")
+_OP_KEY = re.compile(rb'"op"\s*:')
 _FIRST_KEY = re.compile(rb'\s*\{\s*"(?:id"\s*:\s*"?\d+"?\s*,\s*")?(\w+)"\s*:')
 _LONGEST_MESSAGE = 500
 
@@ -40,36 +42,34 @@ class Implementation:
         return cast(ImplementationInfo, asdict(self))
 
 
-def read_line(line: bytes, request_id: int) -> Message | AdapterError | None:
-    """The reply on a line of stdout, what is wrong with it, or None for noise."""
+def parse_line(line: bytes) -> Message | AdapterError | None:
+    """The object on a line of stdout, an error for a broken reply, or None for other text."""
     # A progress note with no line end may precede the reply.
     start = line.find(b"{")
     if start < 0:
         return None
     try:
-        reply = from_json(line[start:])
+        return dict(from_json(line[start:]))
     except (ValueError, RecursionError) as error:
-        if (first := _FIRST_KEY.match(line)) and first[1].decode() in _answer_keys():
+        first = _FIRST_KEY.match(line)
+        if first and first[1].decode() in answer_keys() and not _OP_KEY.search(line):
             return AdapterError("malformed", f"the reply is not one line of UTF-8 JSON ({error})")
         return None
-    if type(reply.get("id")) in (int, float) and reply["id"] == request_id:
-        return dict(reply)
-    has_answer = reply.keys() & {*_answer_keys(), "formats", "unsupported"}
-    if start == 0 and (has_answer or reply.keys() in ({"id"}, {"id", "error"})):
-        return AdapterError(
-            "malformed", f"the reply's id is {_shown(reply.get('id'))}, not the request's"
-        )
-    return None
 
 
-def _answer_keys() -> set[str]:
+def wrong_id(reply: Message) -> AdapterError:
+    shown = _shown(reply.get("id"))
+    return AdapterError("malformed", f"the reply's id is {shown}, not the request's")
+
+
+def answer_keys() -> set[str]:
     return {operation.output.reply_key for operation in OPERATIONS.values()}
 
 
 def raise_refusal(reply: Message) -> None:
-    for kind in ("error", "unsupported"):
-        if reply.get(kind) is not None:
-            why = reply[kind]
+    """An empty, null or false reason is a field that the adapter did not set."""
+    for kind in REFUSALS:
+        if why := reply.get(kind):
             raise AdapterError(kind, why if isinstance(why, str) else _shown(why))
 
 
