@@ -12,6 +12,7 @@ WITHOUT_CODE: dict[str, str] = {
     "0210.ties": "It says how to judge two unigram answers whose scores differ only by rounding.",
     "0210.unicode-tables": "It says which Unicode versions a port may follow at each level.",
     "0237.same-ids": "It asks that all the other rules hold together, and adds no step of its own.",
+    "0241.mixed-tables": "It says that a port's steps need not share one Unicode version.",
 }
 """The rules that no function implements, each with the reason."""
 

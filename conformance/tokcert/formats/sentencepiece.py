@@ -12,13 +12,14 @@ from tokcert.formats.vocabulary import ById, Vocabulary
 _PIECES, _TRAINER, _MODEL_TYPE = 1, 2, 3
 _TEXT, _SCORE, _TYPE = 1, 2, 3
 _UNIGRAM = _NORMAL = 1
+_UNKNOWN = 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
 
 def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
     tokens: list[str] = []
     scores, unscored = array("d"), set()
-    model_type = _UNIGRAM
+    model_type, unknown_id = _UNIGRAM, None
     for number, message in _fields(content):
         if number == _TRAINER:
             model_type = dict(_fields(message)).get(_MODEL_TYPE, model_type)
@@ -26,9 +27,13 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
             piece = dict(_fields(message))
             if piece.get(_TYPE, _NORMAL) != _NORMAL:
                 unscored.add(len(tokens))
+            if piece.get(_TYPE) == _UNKNOWN:
+                unknown_id = len(tokens)
             scores.extend(struct.unpack("<f", piece.get(_SCORE, bytes(4))))
             tokens.append(piece.get(_TEXT, b"").decode("utf-8", "replace"))
-    return Vocabulary(ById(tokens), ById(scores, unscored) if model_type == _UNIGRAM else {})
+    if model_type != _UNIGRAM:
+        return Vocabulary(ById(tokens))
+    return Vocabulary(ById(tokens), ById(scores, unscored), unknown_id=unknown_id)
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, Any]]:

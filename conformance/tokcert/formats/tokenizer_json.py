@@ -29,13 +29,14 @@ def _from_unigram_json(content: bytes) -> Vocabulary:
 
     added = next(ijson.items(content, "added_tokens"), None) or []
     contents = {entry["id"]: entry["content"] for entry in added}
-    markers = {next(ijson.items(content, "model.unk_id"), None), *contents}
+    unknown_id = next(ijson.items(content, "model.unk_id"), None)
+    markers = {unknown_id, *contents}
     tokens, scores = [], array("d")
     for id, (token, score) in enumerate(ijson.items(content, "model.vocab.item")):
         tokens.append(contents.pop(id, token))
         scores.append(score)
     unscored = {id for id in markers if id is not None and id < len(scores)}
-    return Vocabulary(ById(tokens, beyond=contents), ById(scores, unscored), added)
+    return Vocabulary(ById(tokens, beyond=contents), ById(scores, unscored), added, unknown_id)
 
 
 TOKENIZER_JSON = Format(

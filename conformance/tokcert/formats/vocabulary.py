@@ -17,10 +17,16 @@ class Vocabulary:
     scores: Mapping[int, float] = field(default_factory=dict)
     """Of a unigram model's ordinary pieces. Empty for any other model."""
     added: list[dict[str, Any]] = field(default_factory=list)
+    unknown_id: int | None = None
+    """Of a unigram model."""
 
     @cached_property
     def lowest_score(self) -> float:
         return min(self.scores.values())
+
+    @cached_property
+    def one_character_pieces(self) -> frozenset[str]:
+        return frozenset(token for token in self.tokens.values() if len(token) == 1)
 
     def spell(self, ids: list[int]) -> list[str | None]:
         return [self.tokens.get(one) for one in ids]

@@ -1,13 +1,10 @@
 """What passes: upstream's answer at any level, and at `core` a few more (ADR 0210)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from tokcert.judging.ties import TIES
+from tokcert.judging.ties import TIES, TieTest
 from tokcert.protocol.operations import Answer, output_named
 from tokcert.suite.records import Alternative
-
-TieTest = Callable[[list[int], list[int]], bool]
-"""Takes right ids, then the actual ones."""
 
 
 def agrees(expected: Answer, actual: Answer) -> bool:
@@ -19,7 +16,11 @@ def agrees(expected: Answer, actual: Answer) -> bool:
 
 
 def accepted_because(
-    upstream: Answer, actual: Answer, alternatives: Iterable[Alternative], is_tie: TieTest | None
+    text: str,
+    upstream: Answer,
+    actual: Answer,
+    alternatives: Iterable[Alternative],
+    is_tie: TieTest | None,
 ) -> str | None:
     """The rule under which `core` accepts an answer that is not upstream's, if there is one.
 
@@ -30,7 +31,7 @@ def accepted_because(
     def ties_with(right: Answer) -> bool:
         if is_tie is None or "ids" not in actual or right["ids"] == actual["ids"]:
             return False
-        return is_tie(right["ids"], actual["ids"])
+        return is_tie(text, right["ids"], actual["ids"])
 
     if ties_with(upstream):
         return TIES

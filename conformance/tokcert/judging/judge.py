@@ -7,10 +7,10 @@ from itertools import compress
 from operator import ne
 from typing import Any
 
-from tokcert.judging.acceptance import TieTest, accepted_because, agrees
+from tokcert.judging.acceptance import accepted_because, agrees
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, Series, fingerprint
-from tokcert.judging.ties import tie_test
+from tokcert.judging.ties import TieTest, tie_test
 from tokcert.protocol.operations import Answer, output_named
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import Answers
@@ -18,6 +18,7 @@ from tokcert.suite.groups import Kind
 from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative, Record
 from tokcert.suite.suite import Suite, SweepAnswers
+from tokcert.suite.sweeps import fill
 
 
 @dataclass
@@ -94,7 +95,8 @@ class Judge:
                     if ids is not None
                 )
                 upstream, answer = {"ids": expected[at]}, {"ids": actual[at]}
-                rule = accepted_because(upstream, answer, alternatives, is_tie)
+                (text,) = fill(batch.group.context, [points[at]])
+                rule = accepted_because(text, upstream, answer, alternatives, is_tie)
             (accepted.setdefault(rule, []) if rule else failed).append(at)
         for rule, positions in accepted.items():
             at = positions[0]
@@ -121,8 +123,9 @@ class Judge:
         aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
         difference = Difference(batch, aspect, index, upstream[aspect], actual[aspect])
         alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
+        text = f"{record.text} {record.pair or ''}"
         if self.level == "core" and (
-            rule := accepted_because(upstream, actual, alternatives, self._is_tie)
+            rule := accepted_because(text, upstream, actual, alternatives, self._is_tie)
         ):
             self._accept(rule, difference, 1)
         else:

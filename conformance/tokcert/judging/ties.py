@@ -1,41 +1,64 @@
-"""Whether two unigram answers differ only by rounding (rule 0210.ties)."""
+"""Whether two unigram answers differ only by rounding (rules 0210.ties and 0240.exact-ties)."""
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.judging.unknown_runs import unknown_run_lengths
 from tokcert.suite.model import Model
 
 TIES = "0210.ties"
 _FLOAT32_DIGITS = 24
 _REMEMBERED_PAIRS = 64
-# What an unknown piece adds to the running total, beyond the lowest score.
+# What an unknown character adds to the running total, beyond the lowest score.
 _UNKNOWN_PENALTY = 10
+# Float32 holds every multiple of this step below this total, and decimal spells them exactly.
+_EXACT_STEP = 1 / 256
+_EXACT_TOTAL = 65_536
+
+TieTest = Callable[[str, list[int], list[int]], bool]
+"""Takes the text, right ids for it, then the actual ones."""
 
 
-def tie_test(
-    model: Model, vocabulary: Callable[[], Vocabulary]
-) -> Callable[[list[int], list[int]], bool] | None:
+def tie_test(model: Model, vocabulary: Callable[[], Vocabulary]) -> TieTest | None:
     """`is_tie` for a unigram model. The vocabulary is read only when it is needed."""
     if "Unigram" not in model.components:
         return None
 
+    vocabulary = cache(vocabulary)
+
     # In a sweep most code points are unknown, so the same two answers recur.
     @lru_cache(maxsize=_REMEMBERED_PAIRS)
-    def remembered(expected: tuple[int, ...], actual: tuple[int, ...]) -> bool:
-        return is_tie(expected, actual, vocabulary())
+    def remembered(expected: tuple[int, ...], actual: tuple[int, ...], *runs: int) -> bool:
+        return is_tie(expected, actual, vocabulary(), runs)
 
-    return lambda expected, actual: remembered(tuple(expected), tuple(actual))
+    def test(text: str, expected: list[int], actual: list[int]) -> bool:
+        unknown_id = vocabulary().unknown_id
+        count = 0 if unknown_id is None else expected.count(unknown_id)
+        runs = unknown_run_lengths(text, count, vocabulary(), model.components) if count else []
+        return remembered(tuple(expected), tuple(actual), *runs)
+
+    return test
 
 
-def is_tie(expected: Sequence[int], actual: Sequence[int], vocabulary: Vocabulary) -> bool:
-    """True if both spell the same text, and each differing span scores the same."""
+def is_tie(
+    expected: Sequence[int],
+    actual: Sequence[int],
+    vocabulary: Vocabulary,
+    unknown_runs: Sequence[int] = (),
+) -> bool:
+    """True if both spell the same text, and rounding can explain each differing span.
+
+    `unknown_runs` says how many characters each unknown id of `expected` stands for.
+    """
     scores = vocabulary.scores
     if not scores:
         return False
+    run_lengths = iter(unknown_runs)
     at = other_at = 0
     total = largest = 0.0
+    is_exact_so_far = True
     while at < len(expected) and other_at < len(actual):
         span, other_span = expected[at : at + 1], actual[other_at : other_at + 1]
         if span != other_span:
@@ -44,14 +67,29 @@ def is_tie(expected: Sequence[int], actual: Sequence[int], vocabulary: Vocabular
                 return False
             span, other_span = spans
         for piece in span:
-            total += scores.get(piece, vocabulary.lowest_score - _UNKNOWN_PENALTY)
+            if piece in scores:
+                total += scores[piece]
+            else:
+                characters = next(run_lengths, 1) if piece == vocabulary.unknown_id else 1
+                total += characters * (vocabulary.lowest_score - _UNKNOWN_PENALTY)
             largest = max(largest, abs(total))
+        both = [*span, *other_span]
+        is_exact_so_far = is_exact_so_far and _add_exactly(both, largest, vocabulary)
         if span != other_span:
+            if is_exact_so_far or all(scores[piece] == 0 for piece in both):
+                return False
             gap = sum(scores[piece] for piece in span) - sum(scores[piece] for piece in other_span)
-            if abs(gap) > (len(span) + len(other_span)) / 2 * _float32_ulp(largest):
+            if abs(gap) > len(both) / 2 * _float32_ulp(largest):
                 return False
         at, other_at = at + len(span), other_at + len(other_span)
     return at == len(expected) and other_at == len(actual)
+
+
+def _add_exactly(pieces: Sequence[int], largest_total: float, vocabulary: Vocabulary) -> bool:
+    scores = vocabulary.scores
+    return largest_total < _EXACT_TOTAL and all(
+        piece in scores and scores[piece] % _EXACT_STEP == 0 for piece in pieces
+    )
 
 
 def _differing_spans(

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.judging.acceptance import TieTest, accepted_because
-from tokcert.judging.ties import tie_test
+from tokcert.judging.acceptance import accepted_because
+from tokcert.judging.ties import TieTest, tie_test
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.records import Alternative
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
@@ -50,7 +50,7 @@ class ComparedModel:
 
     @cached_property
     def _readings(self) -> list[Reading]:
-        return readings(self.model)
+        return readings(self.model, self.reloader)
 
     def accepted_because(self, seen: Observation) -> str | None:
         """The rule under which `core` accepts this differing answer, if there is one."""
@@ -58,7 +58,7 @@ class ComparedModel:
             return None
         alternatives = self._alternatives(seen.text, seen.expected)
         upstream, actual = {"ids": seen.expected}, {"ids": seen.actual}
-        return accepted_because(upstream, actual, alternatives, self._is_tie)
+        return accepted_because(seen.text, upstream, actual, alternatives, self._is_tie)
 
     @cached_property
     def _is_tie(self) -> TieTest | None:

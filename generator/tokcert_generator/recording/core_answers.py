@@ -35,7 +35,7 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
     alphabet = set[str]().union(*spellings)
     reloader = Reloader(model, folder)
     plain = reloader.load({})
-    for reading in readings(model):
+    for reading in readings(model, reloader):
         affected = {one for one in alphabet if ranges.contains(reading.affects, ord(one))}
         concerned = list(compress(inputs, map(affected.intersection, spellings)))
         with swapped(reading.swaps):
@@ -55,7 +55,7 @@ def core_layers(
     expected, reloader = sweeps.Runs(runs), Reloader(model, folder)
     layers: list[tuple[str, _Ids]] = []
     # The readings of future categories all ask about the same code points.
-    for affects, alike in groupby(readings(model), key=lambda reading: reading.affects):
+    for affects, alike in groupby(readings(model, reloader), key=lambda one: one.affects):
         # Rivalry takes two pieces, not one code point.
         wanted = [reading for reading in alike if reading.rule != RIVALS]
         upstream = expected.among(_code_points(affects, only)) if wanted else {}

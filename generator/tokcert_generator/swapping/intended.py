@@ -1,17 +1,26 @@
 """Where upstream has a bug of its own, the steps as they were meant to work."""
 
+import copy
 import re
+from collections.abc import Iterable
+from typing import Any
 
-from tokcert_generator.swapping.steps import Swaps
+from tokcert_generator.swapping.steps import Swaps, step
+from tokcert_reference.models import unigram
+from tokcert_reference.models.bpe import Bpe, Symbol
+from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.sentencepiece.pieces import Pieces
 from tokcert_reference.sentencepiece.unigram import Unigram
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 from tokcert_reference.steps import bert
+from tokcert_reference.steps.added_tokens import AddedToken
 from tokcert_reference.steps.precompiled import Precompiled
 from tokcert_reference.text import alignment
 from tokcert_reference.unicode import ranges
 
 UNPADDED_IDEOGRAPHS = ((0x2B820, 0x2B91F),)
+_GAP = -1
+"""Stands where a character was dropped. No merge has it, so none crosses it."""
 
 
 def _map_longest_matches(self: Precompiled, text: str) -> str:
@@ -52,6 +61,39 @@ class _UserDefinedFirst(Unigram):
         return path
 
 
+def _hide_control_pieces(
+    self: Tokenizer, model: Any, *, added_tokens: Iterable[AddedToken] = (), **steps: Any
+) -> None:
+    """A special token that is cut out of the raw text is no piece for Unigram to match."""
+    tokens = list(added_tokens)
+    step("pipeline.Tokenizer.__init__")(self, model, added_tokens=tokens, **steps)
+    if isinstance(model, unigram.Unigram):
+        hidden = {t.content for t in tokens if t.special and not (t.normalized or t.single_word)}
+        self.model = model = copy.copy(model)
+        model.vocab = {piece: id for piece, id in model.vocab.items() if piece not in hidden}
+        model.search = copy.copy(model.search)
+        model.search.pieces = model.vocab
+
+
+def _symbols_with_gaps(self: Bpe, word: str, entries: list[str]) -> list[Symbol]:
+    spell = step("models.bpe.Bpe.symbols_with_unknowns")
+    symbols: list[Symbol] = []
+    for character, entry in zip(word, entries, strict=True):
+        symbols += spell(self, character, [entry]) or [(_GAP, 0)]
+    return symbols
+
+
+def _merge_and_close_gaps(symbols: list[Any], rank: Any, join: Any) -> list[Any]:
+    merged = step("models.merging.merge")(symbols, rank, join)
+    return [symbol for symbol in merged if symbol not in (_GAP, (_GAP, 0))]
+
+
+HIDE_CONTROL_PIECES: Swaps = {"pipeline.Tokenizer.__init__": _hide_control_pieces}
+NO_MERGE_ACROSS_DROPPED: Swaps = {
+    "models.bpe.Bpe.symbols_with_unknowns": _symbols_with_gaps,
+    "models.merging.merge": _merge_and_close_gaps,
+}
+"""For BPE with no unknown token."""
 PAD_ALL_IDEOGRAPHS: Swaps = {
     "steps.bert.IDEOGRAPHS": ranges.union(bert.IDEOGRAPHS, UNPADDED_IDEOGRAPHS)
 }

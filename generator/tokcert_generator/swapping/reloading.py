@@ -10,6 +10,7 @@ from tokcert.suite.model import Model
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.swapping.footprint import Footprint
 from tokcert_generator.swapping.steps import Swaps, step, swapped
+from tokcert_reference.models.bpe import Bpe
 
 # Within one load, each gives the same result every time.
 _SLOW_STEPS = (
@@ -40,6 +41,11 @@ class Reloader:
         """Call this while `swaps` are in force, and use the result while they still are."""
         with self.shortcuts(swaps):
             return LoadedModel("reference", self._model, self._folder)
+
+    @property
+    def bpe(self) -> Bpe | None:
+        """The model as the reference loaded it, if it is BPE by a list of merges."""
+        return self._results["models.bpe.Bpe"][0] if "models.bpe.Bpe" in self._results else None
 
     def is_quick(self, swaps: Swaps) -> bool:
         """Whether `load` can reuse the result of every slow step."""

@@ -115,7 +115,13 @@ class Bpe(Model):
             symbols = self.symbols_with_unknowns(word, entries)
             return [id for id, _ in symbols], [size for _, size in symbols]
 
-    @implements("0227.unknown", "0227.no-unknown", "0227.fuse-unk", "0227.byte-fallback")
+    @implements(
+        "0227.unknown",
+        "0227.no-unknown",
+        "0227.fuse-unk",
+        "0227.byte-fallback",
+        "0242.merge-across-dropped",
+    )
     def symbols_with_unknowns(self, word: str, entries: list[str]) -> list[Symbol]:
         """With no unknown token and no byte fallback, an unknown character is dropped."""
         symbols: list[Symbol] = []

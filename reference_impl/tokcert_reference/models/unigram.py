@@ -46,7 +46,7 @@ class Unigram(Model):
     def size(self) -> int:
         return len(self.pieces)
 
-    @implements("0221.every-piece-matches")
+    @implements("0221.every-piece-matches", "0242.control-piece-after-normalizing")
     def matchable(self) -> Mapping[str, int]:
         return self.vocab
 

@@ -65,7 +65,7 @@ class Viterbi:
     def add(self, total: float, score: float) -> float:
         return total + score
 
-    @implements("0221.float64-per-piece")
+    @implements("0221.float64-per-piece", "0240.exact-ties")
     def beats(self, total: float, best: float) -> bool:
         """On a tie the earlier start stays, so the longest last piece wins."""
         return total > best

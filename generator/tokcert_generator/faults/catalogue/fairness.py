@@ -3,7 +3,7 @@
 from tokcert_generator.faults.catalogue import runtime
 from tokcert_generator.faults.fault import Step, fault
 from tokcert_generator.swapping import intended
-from tokcert_reference.unicode import ranges
+from tokcert_reference.unicode import database, ranges
 
 
 @fault("0210.unicode-tables", "unicode.classes.CATEGORY_VERSION")
@@ -26,11 +26,18 @@ def spm_adds_in_float64(right: Step) -> Step:
     return lambda self, total, score: total + score
 
 
-@fault("0210.ties", "sentencepiece.unigram.Unigram.beats")
-def spm_ties_go_to_the_shortest(right: Step) -> Step:
-    """On equal sums the shortest last piece wins. That passes core; for exact, replace a path only
-    with a strictly better one."""
-    return lambda self, total, best: total >= best
+@fault("0241.mixed-tables", "unicode.classes.numbers")
+def digits_use_older_tables(right: Step) -> Step:
+    """Digits follows Unicode 14.0, while the regex after it has newer tables. That passes core; for
+    exact, give Digits the numbers of Unicode 17.0."""
+    return lambda: database("14.0").category("N")
+
+
+@fault("0242.control-piece-after-normalizing", "pipeline.Tokenizer.__init__")
+def unigram_hides_control_pieces(right: Step) -> Step:
+    """Unigram does not match a special token such as `</s>` in text that the normalizer made. That
+    passes core; for exact, let every vocabulary entry match."""
+    return intended.HIDE_CONTROL_PIECES["pipeline.Tokenizer.__init__"]
 
 
 @fault("0210.cjk-range", "steps.bert.IDEOGRAPHS")

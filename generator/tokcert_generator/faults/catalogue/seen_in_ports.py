@@ -149,10 +149,10 @@ def blank_text_gets_a_marker(right: Step) -> Step:
     return words
 
 
-@fault("0227.no-unknown", "models.bpe.Bpe.ids")
+@fault("0242.merge-across-dropped", "models.bpe.Bpe.ids")
 def bpe_drops_unknown_after_merging(right: Step) -> Step:
-    """The neighbours of a character that the vocabulary lacks do not merge. With no unk_token,
-    drop the character first."""
+    """The neighbours of a character that the vocabulary lacks do not merge. That passes core; for
+    exact, drop the character before merging."""
 
     def ids(self: Step, word: str) -> Step:
         if self.unk_token or self.byte_fallback or self.prefix or self.suffix:
