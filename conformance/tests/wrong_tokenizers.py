@@ -115,7 +115,8 @@ class DigitsOnOlderTables(Gpt2OnRegex):
     def encode(self, *, texts, add_special_tokens):
         def parts(text):
             for is_digit, run in groupby(text, lambda c: unicodedata.category(c)[0] == "N"):
-                yield from run if is_digit else ["".join(run)]
+                joined = "".join(run)
+                yield from joined if is_digit else [joined]
 
         encode = super().encode
         return [
