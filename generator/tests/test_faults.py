@@ -45,7 +45,7 @@ def causes_of(model, fault_ids, withheld=()):
     assert len(swaps) == len(fault_ids)
     runner, batches = checker_for(model)
     known = [fault for fault in read_known_faults(suite) if fault.id not in withheld]
-    return diagnose(runner.run(swaps, batches)[0], suite, known)
+    return diagnose(runner.run(swaps, batches)[0], suite, "exact", known)
 
 
 def test_every_standing_rule_has_a_fault_and_every_fault_a_sentence():

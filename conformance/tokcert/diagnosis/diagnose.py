@@ -28,7 +28,7 @@ def causes_of(run: Run, faults: Sequence[KnownFault] | None = None) -> list[Caus
     """Starts the adapter again, to see which failures depend on what came before."""
     if not run.results.failures:
         return []
-    causes = diagnose(run.results, run.suite, faults, _cases_left_out(run))
+    causes = diagnose(run.results, run.suite, run.selection.level, faults, _cases_left_out(run))
     return causes if run.interrupted else gather_state_failures(causes, run)
 
 
@@ -48,6 +48,7 @@ def _cases_left_out(run: Run) -> set[str]:
 def diagnose(
     results: Results,
     suite: Suite,
+    level: str,
     faults: Sequence[KnownFault] | None = None,
     left_out: Set[str] = frozenset(),
 ) -> list[Cause[Difference]]:
@@ -64,7 +65,7 @@ def diagnose(
             left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     mistakes, left = find_adapter_mistakes(left, results, suite)
-    evidence, may_name = RuleEvidence(suite, results, faults), not left_out
+    evidence, may_name = RuleEvidence(suite, results, faults, level), not left_out
     describe = partial(describe_wrong_answers, results=results, suite=suite)
     errors, wrong = [one for one in left if one.error], [one for one in left if not one.error]
     unknown = group_by_rule(wrong, evidence, suite, describe, may_name=may_name)
@@ -126,10 +127,15 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) ->
     return still_left
 
 
-def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:
+def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, bool, int]:
     """What costs a stock model its certificate comes before options and features."""
     slots = {failure.batch.slot for failure in cause.failures}
     stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}
     counted = (f for f in cause.failures if not stock or f.batch.slot in stock)
     worst = min(severity(failure, suite) for failure in counted)
-    return not stock, worst, -sum(failure.count for failure in cause.failures)
+    return (
+        not stock,
+        worst,
+        cause.basis == "unknown",
+        -sum(failure.count for failure in cause.failures),
+    )

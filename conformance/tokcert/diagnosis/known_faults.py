@@ -31,7 +31,7 @@ def match_known_faults(
     failures: list[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
 ) -> tuple[list[Cause[Difference]], list[Difference]]:
     """The faults that account for the most failures, one by one, and the failures left over."""
-    causes = []
+    causes, doubtful = [], []
     passes = {series: sorted(set(indexes)) for series, indexes in results.exact.items()}
     unmatched = {fault.id: fault for fault in faults}
     while failures:
@@ -53,9 +53,29 @@ def match_known_faults(
             for failure in left.within(trace.series, trace.spans)
         ]
         causes.append(cause_of(strongest, explained))
+        if not best.is_beyond_doubt:
+            doubtful.append(causes[-1])
         taken = set(map(id, explained))
         failures = [failure for failure in failures if id(failure) not in taken]
+    # The weakest first: what it gives back may outweigh the next.
+    for cause in reversed(doubtful):
+        if _is_outweighed(cause, failures, suite):
+            causes.remove(cause)
+            failures = failures + cause.failures
     return causes, failures
+
+
+def _is_outweighed(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
+    """A wide bug that is not in the catalogue often gives a narrow fault's answers in passing."""
+    formats = {suite.models[failure.batch.slot.model].format for failure in cause.failures}
+
+    def written(failures: list[Difference]) -> int:
+        models = (
+            one.batch.slot.model for one in failures if not (one.is_swept or one.batch.is_huge)
+        )
+        return sum(suite.models[key].format in formats for key in models)
+
+    return 2 * written(left) >= max(1, written(cause.failures))
 
 
 def _traces_by_family(fault: KnownFault, suite: Suite) -> dict[str, list[Trace]]:

@@ -14,6 +14,8 @@ from tokcert.suite.suite import Suite
 
 _ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
 _TEXTS_MEASURED = 40
+# A fault of the rule, if there were one, would explain some of the other failing cases.
+_UNEXPLAINED_WITHOUT_FAULTS = 0.57
 
 
 class Signs(NamedTuple):
@@ -26,8 +28,6 @@ class Signs(NamedTuple):
     share_of_models: float
     unexplained_cases: float
     """Related cases that fail, though no catalogued fault of the rule breaks them."""
-    other_cases: float
-    """In place of that, for a rule that has no fault: related cases that do not cite it."""
     reaches_all: float
     on_stock_model: float
     in_plain_ids: float
@@ -38,20 +38,19 @@ class Signs(NamedTuple):
 
 
 # A logistic regression on the catalogue. docs/figures.md gives the method.
-_BASE = 7.3
+_BASE = 10.66
 _WEIGHTS = Signs(
-    failing_checks=0.45,
-    share_of_checks=0.5,
-    share_of_cases=0.8,
-    share_of_models=0.43,
-    unexplained_cases=-1.14,
-    other_cases=-0.65,
-    reaches_all=1.0,
-    on_stock_model=0.9,
-    in_plain_ids=1.6,
-    shortest_input=-1.0,
-    fewest_steps=-2.5,
-    rivals=0.9,
+    failing_checks=0.3,
+    share_of_checks=0.71,
+    share_of_cases=0.71,
+    share_of_models=0.13,
+    unexplained_cases=-1.38,
+    reaches_all=0.75,
+    on_stock_model=1.01,
+    in_plain_ids=0.58,
+    shortest_input=-0.95,
+    fewest_steps=-4.42,
+    rivals=1.11,
 )
 
 
@@ -64,6 +63,8 @@ class Suspect:
     """The rules whose reach takes in its cases, or the other way round. It is among them."""
     related: set[Site]
     """The reach of them all."""
+    formats: set[str]
+    """Of the models there."""
     signs: Signs
 
     @property
@@ -75,12 +76,17 @@ class Suspect:
 class RuleEvidence:
     """A rule's own cases are those that cite it first and exercise little else."""
 
-    def __init__(self, suite: Suite, results: Results, faults: Sequence[KnownFault]) -> None:
+    def __init__(
+        self, suite: Suite, results: Results, faults: Sequence[KnownFault], level: str
+    ) -> None:
         self._suite = suite
         ran = Counter({series: len(indexes) for series, indexes in results.exact.items()})
         ran.update(Series.of(failure.batch) for failure in results.failures)
         self._broad = {series.case for series in ran if series.context}
         self._broad |= {case for case, entry in suite.cases.items() if entry["broad"]}
+        if level == "core":
+            # These pin an accident of upstream, which is not what fails them at this level.
+            self._broad |= {case for case, entry in suite.cases.items() if entry["level"] != level}
         self._own_checks: dict[str, dict[Series, int]] = defaultdict(dict)
         for series, count in ran.items():
             if count and series.case not in self._broad:
@@ -107,7 +113,8 @@ class RuleEvidence:
             related = set[Site]().union(*(reach[one] for one in rivals))
             failures = {site: sites[site] for site in sites if site in own[rule]}
             signs = self._signs(rule, failures, related, related <= reach[rule], len(rivals))
-            found.append(Suspect(rule, reach[rule], rivals, related, signs))
+            formats = {model.format for model in self._models(related)}
+            found.append(Suspect(rule, reach[rule], rivals, related, formats, signs))
         return sorted(found, key=lambda suspect: (-suspect.odds, suspect.rule))
 
     def _bears_on_its_rule(self, site: Site) -> bool:
@@ -147,14 +154,16 @@ class RuleEvidence:
         failures = [failure for site in own for failure in own[site]]
         alike_checks = sum(count for series, count in checks.items() if series.aspect in aspects)
         others = {site.case for site in related} - self._broad - self._citing[rule]
-        broken = self._broken_by.get(rule)
+        if rule in self._broken_by:
+            unexplained = log(1 + len(others - self._broken_by[rule]))
+        else:
+            unexplained = _UNEXPLAINED_WITHOUT_FAULTS * log(1 + len(others))
         return Signs(
             failing_checks=log(len(failures)),
             share_of_checks=log(len(failures) / alike_checks),
             share_of_cases=log(len({s.case for s in own}) / len({s.case for s in checks})),
             share_of_models=log(len(models) / len({series.model for series in checks})),
-            unexplained_cases=0 if broken is None else log(1 + len(others - broken)),
-            other_cases=log(1 + len(others)) if broken is None else 0,
+            unexplained_cases=unexplained,
             reaches_all=reaches_all,
             on_stock_model=any(model.is_stock for model in models),
             in_plain_ids=any(not site.needs for site in own),

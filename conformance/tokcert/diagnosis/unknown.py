@@ -12,7 +12,7 @@ from tokcert.suite.suite import Suite
 
 SUSPECTS_SHOWN = 3
 # A wrong rule is worse than none.
-_SURE = 0.8
+_SURE = 0.7
 _SINGLED_OUT = "No known fault gives these answers, but the cases that fail single out this rule."
 
 
@@ -37,7 +37,9 @@ def group_by_rule(
             continue
         rivals = [one for one in suspects if one.rule in best.rivals]
         seen |= best.rivals
-        if may_name and _is_sure(best, rivals) and (taken := take(best.reach)):
+        # One bug can show in cases that look unrelated, so all of a format's suspects compete.
+        competing = [one for one in suspects if one.formats & best.formats]
+        if may_name and _is_sure(best, competing) and (taken := take(best.reach)):
             causes.append(Cause(best.rule, f"{describe(taken)} {_SINGLED_OUT}", taken))
         if taken := take(best.related):
             sites = by_site(taken).keys()
@@ -54,5 +56,5 @@ def group_by_rule(
     return causes
 
 
-def _is_sure(best: Suspect, rivals: list[Suspect]) -> bool:
-    return best.odds >= _SURE * (1 + sum(one.odds for one in rivals))
+def _is_sure(best: Suspect, competing: list[Suspect]) -> bool:
+    return best.odds >= _SURE * (1 + sum(one.odds for one in competing))

@@ -53,7 +53,7 @@ class DiagnosisScorer:
     ) -> list[Cause[Difference]]:
         if verdict.fault.rule != RULE_AGAINST_STATE:
             # It answers alike in a fresh process, so the experiment would change nothing.
-            return diagnose(results, self._suite, known)
+            return diagnose(results, self._suite, verdict.level, known)
 
         def new_session() -> Session:
             return Session(lambda: InProcess(swaps=verdict.fault.swaps()), Limits())

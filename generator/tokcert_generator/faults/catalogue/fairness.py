@@ -26,6 +26,13 @@ def spm_adds_in_float64(right: Step) -> Step:
     return lambda self, total, score: total + score
 
 
+@fault("0240.exact-ties", "models.viterbi.Viterbi.beats")
+def spm_ties_go_to_the_shortest(right: Step) -> Step:
+    """On equal sums the shortest last piece wins. Replace a path only with a strictly better one,
+    so that the longest last piece stays."""
+    return lambda self, total, best: total >= best
+
+
 @fault("0241.mixed-tables", "unicode.classes.numbers")
 def digits_use_older_tables(right: Step) -> Step:
     """Digits follows Unicode 14.0, while the regex after it has newer tables. That passes core; for

@@ -29,13 +29,6 @@ def json_unigram_adds_in_float32(right: Step) -> Step:
     return lambda self, total, score: float32(total + score)
 
 
-@fault("0240.exact-ties", "models.unigram.Search.beats")
-def json_unigram_ties_go_to_the_shortest(right: Step) -> Step:
-    """On equal sums Unigram takes the shortest last piece. Replace a path only with a strictly
-    better one, so that the longest last piece stays."""
-    return lambda self, total, best: total >= best
-
-
 @fault("0221.scores-as-parsed", "formats.json_values.read_float")
 def scores_read_as_nearest_float(right: Step) -> Step:
     """Scores are read as the nearest float64, which decides a few ties otherwise. That passes at

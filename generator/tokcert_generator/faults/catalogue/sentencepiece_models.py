@@ -222,10 +222,3 @@ def spm_bpe_merges_user_defined(right: Step) -> Step:
 def spm_bpe_gives_unused_pieces(right: Step) -> Step:
     """An unused piece is given. Split it back into the two symbols that made it."""
     return lambda self, symbol, halves, depth: [(self.ids.get(symbol, self.unknown_id), symbol)]
-
-
-@fault("0240.exact-ties", "sentencepiece.unigram.Unigram.beats")
-def spm_ties_go_to_the_shortest(right: Step) -> Step:
-    """On equal sums the shortest last piece wins. Replace a path only with a strictly better one,
-    so that the longest last piece stays."""
-    return lambda self, total, best: total >= best
