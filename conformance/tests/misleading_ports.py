@@ -13,7 +13,7 @@ class RefusesSteps(Plain):
 
     def load(self, *, path, **request):
         text = Path(path).read_text("utf-8", "replace")
-        for step in ("Precompiled", "Sequence"):
+        for step in ("Sequence", "Metaspace"):
             if f'"{step}"' in text:
                 raise ValueError(f"{path}: unknown type '{step}' at offset {text.index(step)}")
         super().load(path=path, **request)

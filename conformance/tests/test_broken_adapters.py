@@ -87,7 +87,8 @@ def test_restarts_are_bounded(tmp_path):
     script = f"""echo >> "$0"; read -r _; echo '{hello}'; read -r _; echo '{{"id":2}}'; read -r _"""
     outcome = certify(tmp_path, "--", "sh", "-c", script, starts)
     assert outcome.code == 1
-    assert len(starts.read_text()) == MAX_RESTARTS + 1
+    # The first start, and one for the finding's example alone.
+    assert len(starts.read_text()) == MAX_RESTARTS + 2
     assert outcome.report["summary"]["not_run"] > 0
     assert len(outcome.report["findings"]) == 1
     assert "too often" in outcome.out
@@ -95,7 +96,7 @@ def test_restarts_are_bounded(tmp_path):
 
 @pytest.mark.parametrize(
     ("behaviour", "hint"),
-    [("adds-cls", "[CLS]"), ("empty", "whatever the text"), ("load-error", "at `load`")],
+    [("adds-cls", "[CLS]"), ("empty", "whatever the text"), ("load-error", "refused 3 models")],
 )
 def test_an_adapters_mistake_is_said_once(tmp_path, behaviour, hint):
     outcome = certify(tmp_path, "--profile", "bert", *broken(behaviour))

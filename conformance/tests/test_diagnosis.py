@@ -15,10 +15,10 @@ def fails_again(finding):
 
 
 def test_each_reason_for_a_refusal_is_one_finding_with_no_rule(tmp_path):
-    found = findings(tmp_path, "RefusesSteps", "--profile", "json-unigram*", "--sweep", "none")
+    found = findings(tmp_path, "RefusesSteps", "--profile", "json-*-options", "--sweep", "none")
     assert [(one["basis"], one["rules"]) for one in found] == [("refusal", [])] * 2
-    assert "unknown type 'Precompiled'" in found[0]["explanation"]
-    assert "unknown type 'Sequence'" in found[1]["explanation"]
+    assert "unknown type 'Sequence'" in str(found)
+    assert "unknown type 'Metaspace'" in str(found)
     assert fails_again(found[0])
 
 
@@ -45,7 +45,7 @@ def test_state_is_told_from_a_rule(tmp_path, name, profile, said):
 def test_one_bug_does_not_get_several_rules(tmp_path):
     found = findings(tmp_path, "DotNetWordClass", "--profile", "bert-options")
     assert len(found) == 1
-    assert (found[0]["rules"] or found[0]["suspects"])[0] == "0144.without-basic-tokenization"
+    assert (found[0]["rules"] or found[0]["suspects"])[0] == "0200.whitespace-split"
 
 
 def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):

@@ -40,7 +40,7 @@ def test_a_constant_step_is_one_run():
     ]
 
 
-PIECES = {1: ("l", -3.0), 2: ("ll", -4.0), 3: ("lll", -7.001), 4: ("x", -3.0), 5: ("far", -9e4)}
+PIECES = {1: ("l", -3.1), 2: ("ll", -4.1), 3: ("lll", -7.201), 4: ("x", -3.1), 5: ("far", -9e4)}
 UNIGRAM = Vocabulary(
     {0: "<unk>", 6: "l"} | {i: text for i, (text, _) in PIECES.items()},
     {i: score for i, (_, score) in PIECES.items()},

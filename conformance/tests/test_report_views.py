@@ -83,10 +83,10 @@ def test_hostile_text_is_text_on_the_page(hostile):
     assert {value for name, value in page.attributes if name == "href"} <= ids
     for text in MARKUP, "<script>|\\u001b", r'"a\ud800"', "Any text is y.", "U+4E00..U+4EFF":
         assert text in page.text
-    # The wrong text differs in four tokens, and the swept range, a finding of its own, in one.
+    # The wrong text differs in four tokens.
     answers = [finding["example"]["actual"] for finding in hostile["report"]["findings"]]
-    assert sorted(answer for answer in answers if answer is not None) == [[], [0, 2, 99]]
-    assert page.tags.count("mark") == 4 + 1
+    assert sorted(answer for answer in answers if answer is not None) == [[0, 2, 99]]
+    assert page.tags.count("mark") == 4
 
 
 @pytest.mark.parametrize(("view", "cells"), [("--markdown", 6), ("matrix", 5)])
@@ -112,7 +112,7 @@ def test_junit_skips_known_failures_and_shows_a_stale_one_as_an_error(tmp_path):
     suite = ElementTree.parse(tmp_path / "r.xml").find("testsuite")
     assert "2 known" in suite.find("testcase[@name='first']/skipped").get("message")
     assert suite.get("errors") == "1"
-    assert all("toy/second passes unexpectedly" in view for view in views(tmp_path).values())
+    assert all("passes unexpectedly (toy/second" in view for view in views(tmp_path).values())
 
 
 def test_markdown_fits_in_a_comment(hostile):

@@ -90,7 +90,15 @@ def test_shrinking_does_not_slide_into_what_core_accepts(compare, unnamed):
 
 
 def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path, unnamed):
-    vocab = [["<unk>", 0], ["l", -1], ["ll", -1.5], ["m", -1], ["mm", -1.5], ["n", -1], ["nm", -1]]
+    vocab = [
+        ["<unk>", 0],
+        ["l", -1.1],
+        ["ll", -1.6],
+        ["m", -1],
+        ["mm", -1.5],
+        ["n", -1],
+        ["nm", -1],
+    ]
     model = {"model": {"type": "Unigram", "unk_id": 0, "vocab": vocab}}
     write_model(tmp_path, {"tokenizer.json": model, "corpus.txt": "lll\nnm\nlll nm"})
     report, corpus = tmp_path / "report.json", tmp_path / "corpus.txt"

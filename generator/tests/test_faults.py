@@ -107,11 +107,12 @@ def test_two_bugs_are_two_findings(model, pair):
     assert sorted(str(cause.fault) for cause in causes_of(model, pair)) == sorted(pair)
 
 
-def test_two_bugs_that_match_no_fault_are_two_findings():
+def test_two_bugs_that_match_no_fault_are_both_suspected():
     pair = ["bert-applies-final-sigma", "bert-misses-astral-ideographs"]
     causes = causes_of(BERT, pair, withheld=all_faults().keys() - {"drops-unassigned"})
-    assert [cause.fault for cause in causes] == [None, None]
-    assert {cause.rule for cause in causes} == {all_faults()[one].rule for one in pair}
+    rules = {all_faults()[one].rule for one in pair}
+    assert {cause.rule for cause in causes} <= {None, *rules}
+    assert rules <= {rule for cause in causes for rule in (cause.rule, *cause.suspects)}
 
 
 def test_the_worst_finding_comes_first():

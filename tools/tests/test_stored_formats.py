@@ -13,7 +13,8 @@ RUN = ["run", f"{STORED / 'adapter.py'}:DropsFullStops", "--oracles", str(STORED
 def test_stored_oracles_give_the_stored_report(tmp_path):
     assert main([*RUN, "--json", str(tmp_path / "new.json")]) == 1
     old, new = (json.loads(p.read_bytes()) for p in (STORED / "report.json", tmp_path / "new.json"))
-    for key in ("suite", "summary", "profiles", "features", "cases"):
+    assert new["suite"] == old["suite"] | {"origin": "own"}
+    for key in ("summary", "profiles", "features", "cases"):
         assert new[key] == old[key]
 
 

@@ -9,7 +9,6 @@ from tokcert.diagnosis.cause import Cause, Failure
 # A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
 _LEAST_SAME_ANSWERS = 0.6
 _MOST_PASSES = 0.05
-_ANSWERS_BEYOND_CHANCE = 12
 
 
 @dataclass
@@ -48,11 +47,9 @@ class Candidate(NamedTuple):
         return explained, sum(part.same_answers for part in fitting), -self.breadth
 
     @property
-    def is_beyond_doubt(self) -> bool:
-        """Where it fits, it does so without exception and on many answers."""
-        fitting = [part for part in self.evidence if part.fits]
-        is_flawless = not any(part.passed or part.other_answers for part in fitting)
-        return is_flawless and sum(part.same_answers for part in fitting) >= _ANSWERS_BEYOND_CHANCE
+    def is_flawless(self) -> bool:
+        """Where it fits, it does so without exception."""
+        return not any(part.passed or part.other_answers for part in self.evidence if part.fits)
 
 
 def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -27,7 +27,8 @@ def stock_models(suite: Suite) -> set[str]:
     if origin_of(suite) == "bundled":
         return stock
     ours = _bundled_suite().models
-    return stock | (suite.models.keys() - ours.keys()) or set(suite.models)
+    usable = {key for key, model in suite.models.items() if not model.defect_of}
+    return stock | (usable - ours.keys()) or usable or set(suite.models)
 
 
 @lru_cache(maxsize=1)

@@ -48,14 +48,13 @@ ASSUMED = {pipeline.format: pipeline for pipeline in (BERT, GPT2)}
 """The formats that hold no pipeline, each with the one that it has where no class is named."""
 
 _CLASSES = {
-    BERT.name: "Bert ConvBert DistilBert DPRContextEncoder DPRQuestionEncoder Electra LayoutLM "
-    "Lxmert MobileBert SqueezeBert",
+    BERT.name: "Bert ConvBert DistilBert Electra LayoutLM Lxmert MobileBert SqueezeBert",
     MPNET.name: "MPNet",
     GPT2.name: "CodeGen GPT2 Whisper",
     ROBERTA.name: "Bart LED Longformer Roberta",
 }
 _MODEL_TYPES = {
-    BERT.name: "bert convbert distilbert dpr electra ernie layoutlm lxmert megatron-bert "
+    BERT.name: "bert convbert distilbert electra ernie layoutlm lxmert megatron-bert "
     "mobilebert nomic_bert squeezebert",
     MPNET.name: "mpnet",
     GPT2.name: "codegen gpt2 gpt_neo gptj opt whisper",
