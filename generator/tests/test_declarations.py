@@ -51,7 +51,12 @@ def schema(name, path=""):
         ("manifest", "model/options", OPTIONS | PATH_OPTIONS),
         ("models", "model/options", OPTIONS),
         ("cases", "case/op", [one.name for one in JUDGED]),
-        ("oracle", "group/op", [*(one.name for one in JUDGED), Kind.REFUSAL.value, "sweep"]),
+        (
+            "oracle",
+            "group/op",
+            [*(one.name for one in JUDGED), Kind.REFUSAL.value, "sweep", "bulk"],
+        ),
+        ("oracle", "group/asks", [one.name for one in JUDGED]),
         ("cases", "case/want", WANTS),
         ("oracle", "group/want", WANTS),
         ("protocol", "encode/want", WANTS),

@@ -13,6 +13,14 @@ WITHOUT_CODE: dict[str, str] = {
     "0210.unicode-tables": "It says which Unicode versions a port may follow at each level.",
     "0237.same-ids": "It asks that all the other rules hold together, and adds no step of its own.",
     "0241.mixed-tables": "It says that a port's steps need not share one Unicode version.",
+    **dict.fromkeys(
+        (
+            *("0243.every-entry", "0243.every-id", "0244.any-position", "0244.long-runs"),
+            *("0244.added-token-anywhere", "0244.long-decoding", "0244.far-offsets"),
+            *("0244.long-pairs", "0245.any-history", "0246.any-sequence"),
+        ),
+        "It forbids a shortcut that the plain steps do not take.",
+    ),
 }
 """The rules that no function implements, each with the reason."""
 

@@ -2,6 +2,7 @@
 
 from tokcert.protocol.launching import registered_adapters
 from tokcert.reports.wording import counted
+from tokcert.suite.coverage import coverage_of
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
 
@@ -31,3 +32,17 @@ def cases(suite: Suite) -> Rows:
 def rules(suite: Suite) -> Rows:
     replaced = {old for rule in suite.rules.values() for old in rule.get("replaces", ())}
     return [(rule, entry["text"]) for rule, entry in suite.rules.items() if rule not in replaced]
+
+
+def coverage(suite: Suite) -> Rows:
+    rows = [("Stock model", "entries  reachable  emitted, of those  decoded")]
+    for model in (model for model in suite.models.values() if model.is_stock):
+        entries, reachable, emitted, decoded = coverage_of(model, suite)
+        shares = _share(reachable, entries), _share(emitted, reachable), _share(decoded, entries)
+        rows.append((model.key, f"{entries:>7,}  {shares[0]:>9}  {shares[1]:>17}  {shares[2]:>7}"))
+    return rows
+
+
+def _share(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{10_000 * part // max(1, whole) / 100:g}%"

@@ -4,8 +4,10 @@ from collections.abc import Sequence, Set
 from functools import partial
 
 from tokcert.diagnosis.adapter_mistakes import find_adapter_mistakes
+from tokcert.diagnosis.bulk import explain_bulk, join_wider_causes
 from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
 from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.entries import describe_entries
 from tokcert.diagnosis.known_faults import match_known_faults
 from tokcert.diagnosis.no_answer import group_errors
 from tokcert.diagnosis.plainest import severity
@@ -56,23 +58,40 @@ def diagnose(
     if not results.failures:
         return []
     faults = read_known_faults(suite) if faults is None else faults
-    refusals, left = find_refusals(results, suite)
     testable = [one for one in faults if left_out.isdisjoint(t.series.case for t in one.traces)]
+    refusals, left = find_refusals(results, suite)
+    bulk = [failure for failure in left if failure.batch.group.is_bulk]
+    left = [failure for failure in left if not failure.batch.group.is_bulk]
+    # Bulk cases would swamp every share of checks that is weighed below.
+    ordinary = _without_bulk(results, suite)
     causes, left = match_known_faults(left, results, suite, testable)
     for cause in list(causes):
-        if _is_part_of_a_wider_bug(cause, left, suite) or _is_chance(cause, left, results):
+        if _is_part_of_a_wider_bug(cause, left, suite) or _is_chance(cause, left, ordinary):
             causes.remove(cause)
             left = left + cause.failures
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
-    mistakes, left = find_adapter_mistakes(left, results, suite)
-    evidence, may_name = RuleEvidence(suite, results, faults, level), not left_out
-    describe = partial(describe_wrong_answers, results=results, suite=suite)
+    mistakes, left = find_adapter_mistakes(left, ordinary, suite)
+    evidence, may_name = RuleEvidence(suite, ordinary, faults, level), not left_out
     errors, wrong = [one for one in left if one.error], [one for one in left if not one.error]
+    causes += [*mistakes, *group_errors(errors, evidence, suite, may_name=may_name)]
+    describe = partial(describe_wrong_answers, results=ordinary, suite=suite)
     unknown = group_by_rule(wrong, evidence, suite, describe, may_name=may_name)
-    for cause in unknown if left_out else ():
-        cause.explanation += f" {_NARROWED}"
-    causes += [*refusals, *mistakes, *group_errors(errors, evidence, suite, may_name=may_name)]
-    return sorted([*causes, *unknown], key=lambda cause: _rank(cause, suite))
+    bulk = join_wider_causes(bulk, [*causes, *unknown])
+    describe = partial(describe_wrong_answers, results=results, suite=suite)
+    of_bulk = explain_bulk(bulk, results, suite, testable, describe, may_name=may_name)
+    for cause in [*(one for one in unknown if not one.rule), *of_bulk]:
+        if entries := describe_entries(cause.failures, suite):
+            cause.explanation += f" {entries}"
+        if left_out and not cause.rule:
+            cause.explanation += f" {_NARROWED}"
+    return sorted([*refusals, *causes, *unknown, *of_bulk], key=lambda cause: _rank(cause, suite))
+
+
+def _without_bulk(results: Results, suite: Suite) -> Results:
+    ordinary = Results(failures=[one for one in results.failures if not one.batch.group.is_bulk])
+    ordinary.counts |= {s: n for s, n in results.counts.items() if not suite.is_bulk(s.case)}
+    ordinary.exact |= {s: n for s, n in results.exact.items() if not suite.is_bulk(s.case)}
+    return ordinary
 
 
 def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
@@ -129,13 +148,14 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) ->
 
 def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, bool, int]:
     """What costs a stock model its certificate comes before options and features."""
-    slots = {failure.batch.slot for failure in cause.failures}
+    own = [one for one in cause.failures if not one.batch.group.is_bulk] or cause.failures
+    slots = {failure.batch.slot for failure in own}
     stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}
-    counted = (f for f in cause.failures if not stock or f.batch.slot in stock)
+    counted = (f for f in own if not stock or f.batch.slot in stock)
     worst = min(severity(failure, suite) for failure in counted)
     return (
         not stock,
         worst,
         cause.basis == "unknown",
-        -sum(failure.count for failure in cause.failures),
+        -sum(failure.count for failure in own),
     )

@@ -35,7 +35,8 @@ def match_known_faults(
 ) -> tuple[list[Cause[Difference]], list[Difference]]:
     """The faults that account for the most failures, one by one, and the failures left over."""
     matches: list[tuple[Cause[Difference], Candidate]] = []
-    passes = {series: sorted(set(indexes)) for series, indexes in results.exact.items()}
+    traced = {trace.series for fault in faults for trace in fault.traces} & results.exact.keys()
+    passes = {series: sorted(results.exact[series]) for series in traced}
     unmatched = {fault.id: fault for fault in faults}
     while failures:
         left = _Failures(failures)

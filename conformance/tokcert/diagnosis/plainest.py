@@ -16,9 +16,11 @@ def severity(failure: Difference, suite: Suite) -> int:
 def telling_failures(cause: Cause[Difference], suite: Suite) -> list[Difference]:
     """Those in cases that cite its rule or its first suspect, if any do."""
     rule = cause.rule or next(iter(cause.suspects), None)
-    cases = {failure.batch.slot.case for failure in cause.failures}
+    # A bulk failure may have joined the cause for want of another.
+    own = [one for one in cause.failures if not one.batch.group.is_bulk] or cause.failures
+    cases = {failure.batch.slot.case for failure in own}
     citing = {case for case in cases if rule in suite.cases[case]["rules"]}
-    return [one for one in cause.failures if one.batch.slot.case in citing] or cause.failures
+    return [one for one in own if one.batch.slot.case in citing] or own
 
 
 def plainest(cause: Cause[Difference], suite: Suite) -> Difference:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.plainest import plainest
-from tokcert.judging.plan import Batch, Selection, Task, plan
+from tokcert.judging.plan import Batch, Selection, Task, in_running_order, plan
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
 from tokcert.judging.runner import Runner
 from tokcert.protocol.session import Limits
 
-RULE_AGAINST_STATE = "0215.no-state"
+RULES_AGAINST_STATE = ("0215.no-state", "0245.any-history")
 _ALONE = "This input passes when it is sent alone to a fresh process."
 _BATCH = f"The answer depends on the other inputs of its request. {_ALONE}"
 _EARLIER = (
@@ -32,8 +32,9 @@ def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cau
         explanation = _BATCH
     else:
         explanation = _EARLIER if rerun else _UNSTEADY
+    rule = stateful[0].rule if stateful[0].rule in RULES_AGAINST_STATE else RULES_AGAINST_STATE[0]
     state = Cause(
-        RULE_AGAINST_STATE if RULE_AGAINST_STATE in run.suite.rules else None,
+        rule if rule in run.suite.rules else None,
         explanation,
         [failure for cause in stateful for failure in cause.failures],
         depends_on_state=True,
@@ -76,7 +77,8 @@ def _reruns(failure: Difference, run: Run) -> Iterator[Selection]:
 
 
 def _fails_again(failure: Difference, selection: Selection, run: Run) -> bool:
-    return _is_among(failure, _run_afresh(plan(run.suite, selection), run, failure))
+    tasks = in_running_order(plan(run.suite, selection))
+    return _is_among(failure, _run_afresh(tasks, run, failure))
 
 
 def _is_among(failure: Difference, results: Results) -> bool:

@@ -1,5 +1,6 @@
 """Holding an adapter's answers against the oracle's."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,8 @@ from tokcert.suite.records import Alternative, Record
 from tokcert.suite.suite import Suite, SweepAnswers
 from tokcert.suite.sweeps import fill
 
+_BULK_FAILURES_KEPT = 16
+
 
 @dataclass
 class Judge:
@@ -29,14 +32,32 @@ class Judge:
     offset_unit: str
     results: Results
 
-    def judge_case(self, batch: Batch, answers: Answers) -> None:
-        for at, index in enumerate(batch.indexes[: len(answers)]):
-            record = batch.group.inputs[index]
+    def judge_case(self, batch: Batch, records: Sequence[Record], answers: Answers) -> None:
+        if self._is_all_exact(records, answers):
+            self.results.counts[batch.slot]["passed"] += len(batch)
+            self._note_exact(batch, batch.indexes)
+            return
+        earlier = len(self.results.failures)
+        for at, (index, record) in enumerate(
+            zip(batch.indexes[: len(answers)], records, strict=False)
+        ):
             if at in answers.errors:
-                self._no_answer(batch, index, record.answer.get(batch.aspect), answers.errors[at])
+                expected = record.answer.get(batch.aspect)
+                self._no_answer(batch, index, expected, answers.errors[at], record)
             else:
                 actual = {name: column[at] for name, column in answers.columns.items()}
                 self._judge_answer(batch, index, record, actual)
+        if batch.group.is_bulk:
+            self.results.failures[earlier:] = _folded(self.results.failures[earlier:])
+
+    def _is_all_exact(self, records: Sequence[Record], answers: Answers) -> bool:
+        """For speed: millions of bulk inputs come through here."""
+        if answers.errors or ("offsets" in answers.columns and self.offset_unit != "scalar"):
+            return False
+        return all(
+            column == [record.answer.get(name) for record in records]
+            for name, column in answers.columns.items()
+        )
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -122,6 +143,7 @@ class Judge:
         # Where the ids are wrong already, they are what to show.
         aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
         difference = Difference(batch, aspect, index, upstream[aspect], actual[aspect])
+        difference.bulk_record = record
         alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
         text = f"{record.text} {record.pair or ''}"
         if self.level == "core" and (
@@ -150,14 +172,23 @@ class Judge:
         self.results.offer_example(rule, example)
 
     def _note_exact(self, batch: Batch, indexes: Iterable[int]) -> None:
-        self.results.exact[Series.of(batch)] += indexes
+        self.results.exact[Series.of(batch)].extend(indexes)
 
-    def _no_answer(self, batch: Batch, index: int, expected: Any, error: AdapterError) -> None:
+    def _no_answer(
+        self,
+        batch: Batch,
+        index: int,
+        expected: Any,
+        error: AdapterError,
+        record: Record | None = None,
+    ) -> None:
         if error.kind == "unsupported" and batch.needs:
             self.results.counts[batch.slot].update(["declined", "refused"])
             self.results.refused_features.setdefault(batch.slot.feature, error.message)
         else:
-            self.results.fail(Difference(batch, batch.aspect, index, expected, None, error))
+            failure = Difference(batch, batch.aspect, index, expected, None, error)
+            failure.bulk_record = record
+            self.results.fail(failure)
 
     def fail_to_load(self, batch: Batch, error: AdapterError) -> None:
         first, inputs = batch.indexes[0], batch.group.inputs
@@ -184,6 +215,17 @@ class _Pool:
     def keep(self, ids: list[int]) -> list[int]:
         shared = tuple(map(self._ids.setdefault, ids, ids))
         return self._lists.setdefault(shared, list(shared))
+
+
+def _folded(failures: list[Difference]) -> list[Difference]:
+    """A batch's first few wrong answers, the last of which stands for the rest."""
+    wrong = [failure for failure in failures if not failure.error]
+    kept, rest = wrong[:_BULK_FAILURES_KEPT], wrong[_BULK_FAILURES_KEPT:]
+    if rest:
+        last = kept[-1]
+        last.stretch_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
+        last.count, last.others = 1 + len(rest), array("i", (one.index for one in rest))
+    return [*kept, *(failure for failure in failures if failure.error)]
 
 
 def _stretches(positions: Sequence[int], *, is_merged: bool) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Which checks a run makes, cut into batches and tasks."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from tokcert.storage.schemas import suggestion
 from tokcert.suite import sweeps
 from tokcert.suite.groups import Group, Kind
 from tokcert.suite.model import Model, family_of
-from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 
 _BLOCKS_PER_TASK = 68
 _INPUTS_PER_BATCH = 256
+_BULK_INPUTS_PER_BATCH = 2048
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class Batch:
 
     @property
     def is_huge(self) -> bool:
-        return bool(self.group.inputs and self.group.inputs[self.indexes[0]].is_huge)
+        inputs = self.group.inputs
+        return inputs[self.indexes[0]].is_huge if inputs else self.group.robustness
 
     def __len__(self) -> int:
         return len(self.indexes) - len(self.edges_within or ())
@@ -111,6 +112,16 @@ def plan(suite: Suite, selection: Selection) -> list[Task]:
     return tasks
 
 
+def in_running_order(tasks: list[Task]) -> list[Task]:
+    """Huge texts come last, so that a port which hangs on them still gets its other verdicts."""
+    parts = (
+        Task(task.model, [batch for batch in task.batches if batch.is_huge == is_huge])
+        for is_huge in (False, True)
+        for task in tasks
+    )
+    return [task for task in parts if task.batches]
+
+
 def _refuse_unknown_profiles(suite: Suite, selection: Selection) -> None:
     known = suite.manifest["profiles"]
     for glob in selection.profiles:
@@ -123,8 +134,8 @@ def _robustness(model: Model) -> str:
     return f"{family_of(model.profile)}-robustness"
 
 
-def profile_of(model: Model, record: Record) -> str:
-    return _robustness(model) if record.is_huge else model.profile
+def profile_of(model: Model, *, is_huge: bool) -> str:
+    return _robustness(model) if is_huge else model.profile
 
 
 def _slot(group: Group, profile: str, needs: Sequence[str]) -> Slot:
@@ -133,17 +144,27 @@ def _slot(group: Group, profile: str, needs: Sequence[str]) -> Slot:
 
 
 def _case_batches(model: Model, group: Group) -> Iterator[Batch]:
-    alike = defaultdict(list)
-    for index, record in enumerate(group.inputs):
-        alike[profile_of(model, record), tuple(record.needs)].append(index)
+    size = group.batch_size or (_BULK_INPUTS_PER_BATCH if group.is_bulk else _INPUTS_PER_BATCH)
     operation = group.operation
     main_aspect = "refusal" if group.kind is Kind.REFUSAL else operation.output.name
     # Each wanted key is asked for by itself, so that its faults never count against the ids.
     for aspect in (main_aspect, *(group.want if operation.optional_outputs else ())):
-        for (profile, needed), indexes in alike.items():
+        for (profile, needed), indexes in _alike_inputs(model, group).items():
             needs = needed if aspect == main_aspect else (*needed, aspect)
-            for part in _parts(indexes, _INPUTS_PER_BATCH):
+            for part in _parts(indexes, size):
                 yield Batch(_slot(group, profile, needs), group, aspect, needs, part)
+
+
+def _alike_inputs(
+    model: Model, group: Group
+) -> Mapping[tuple[str, tuple[str, ...]], Sequence[int]]:
+    """Their indexes, by profile and by the features that they need."""
+    if group.is_bulk:
+        return {(profile_of(model, is_huge=group.robustness), (*group.needs,)): range(group.count)}
+    alike = defaultdict(list)
+    for index, record in enumerate(group.inputs):
+        alike[profile_of(model, is_huge=record.is_huge), tuple(record.needs)].append(index)
+    return alike
 
 
 def _edge_batches(model: Model, group: Group, edges: list[int]) -> Iterator[Batch]:
@@ -164,5 +185,5 @@ def _block_tasks(model: Model, group: Group, edges: list[int]) -> Iterator[Task]
         yield Task(model, batches[start : start + _BLOCKS_PER_TASK])
 
 
-def _parts(indexes: list[int], size: int) -> Iterator[list[int]]:
+def _parts(indexes: Sequence[int], size: int) -> Iterator[Sequence[int]]:
     return (indexes[start : start + size] for start in range(0, len(indexes), size))

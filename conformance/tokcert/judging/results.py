@@ -2,8 +2,11 @@
 
 import marshal
 import zlib
+from array import array
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from tokcert.judging.plan import Batch, Slot
@@ -31,7 +34,7 @@ class Series(NamedTuple):
 
 @dataclass(slots=True)
 class Difference:
-    """An answer that is not upstream's. In a full sweep it may stand for a stretch of them."""
+    """An answer that is not upstream's. In a full sweep or a bulk case it may stand for many."""
 
     batch: Batch
     aspect: str
@@ -42,6 +45,14 @@ class Difference:
     error: AdapterError | None = None
     count: int = 1
     stretch_fingerprint: int | None = None
+    bulk_record: Record | None = None
+    """A bulk group does not hold its inputs."""
+    others: Sequence[int] = ()
+    """In a bulk case, the indexes of the other failures that it stands for."""
+
+    @property
+    def indexes(self) -> list[int]:
+        return [self.index, *self.others]
 
     @property
     def series(self) -> Series:
@@ -56,7 +67,7 @@ class Difference:
         group = self.batch.group
         if group.is_sweep:
             return Record(fill(group.context, [self.index])[0])
-        return group.inputs[self.index]
+        return (self.bulk_record or Record()) if group.is_bulk else group.inputs[self.index]
 
     @property
     def text(self) -> str:
@@ -87,7 +98,9 @@ class Results:
     `refused` counts those of the declined checks whose model did load.
     """
     failures: list[Difference] = field(default_factory=list)
-    exact: defaultdict[Series, list[int]] = field(default_factory=lambda: defaultdict(list))
+    exact: defaultdict[Series, "array[int]"] = field(
+        default_factory=lambda: defaultdict(partial(array, "i"))
+    )
     """The indexes that gave upstream's very answer. A full sweep's blocks are not kept."""
     variants: Counter[str] = field(default_factory=Counter)
     core_only: Counter[str] = field(default_factory=Counter)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tokcert.console.errors import AdapterDidNotStart
 from tokcert.console.progress import progress
-from tokcert.judging.plan import Selection, Slot, plan
+from tokcert.judging.plan import Selection, Slot, in_running_order, plan
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.runner import Runner
 from tokcert.protocol.process import Connection
@@ -53,7 +53,7 @@ def run_checks(
     stops_at: Callable[[Difference], bool] = lambda failure: False,
 ) -> Run:
     limits = limits or Limits()
-    tasks = plan(suite, selection)
+    tasks = in_running_order(plan(suite, selection))
     sessions = [Session(connect, limits) for _ in range(min(jobs, len(tasks)))]
     # Answers are millions of small lists in no cycle, which the collector would keep walking.
     thresholds = gc.get_threshold()

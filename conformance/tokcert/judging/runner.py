@@ -15,6 +15,8 @@ from tokcert.protocol.replies import AdapterError, Implementation
 from tokcert.protocol.session import Answers, Limits, RunStopped, Session
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
+from tokcert.suite.recipes import Recipe
+from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite, SweepAnswers
 from tokcert.suite.sweeps import fill
 
@@ -160,31 +162,42 @@ class Runner:
         session.begin_case()
         seen = len(judge.results.failures)
         group = batches[0].group
-        known = self._sweep_answers(group) if group.is_sweep else None
-        prepared = (self._prepare(batch, known, judge) for batch in batches)
+        if group.is_sweep:
+            known = self._sweep_answers(group)
+            prepared = (self._prepare_sweep(batch, known, judge) for batch in batches)
+        else:
+            inputs = self.suite.recipe(group) if group.is_bulk else group.inputs
+            prepared = (self._prepare(batch, inputs, judge) for batch in batches)
         following = next(prepared)
         session.submit(following[0])
         for batch in batches:
             request, judge_answers = following
             following = next(prepared, following)
             answers = session.collect(request)
+            # The other huge texts of the case would only be waited for too.
+            gives_up = batch.is_huge and any(e.kind == "timeout" for e in answers.errors.values())
             try:
-                if batch is not batches[-1]:
+                if batch is not batches[-1] and not gives_up:
                     session.submit(following[0])
             finally:
                 judge_answers(answers)
             self.advance(len(batch))
             self._stop_if_due(judge.results.failures[seen:])
             seen = len(judge.results.failures)
+            if gives_up:
+                break
 
     def _prepare(
-        self, batch: Batch, known: SweepAnswers | None, judge: Judge
+        self, batch: Batch, inputs: Recipe | list[Record], judge: Judge
+    ) -> tuple[Message, Callable[[Answers], None]]:
+        records = [inputs[index] for index in batch.indexes]
+        want = [batch.aspect] if batch.aspect in batch.group.want else []
+        return batch.group.request(records, want), partial(judge.judge_case, batch, records)
+
+    def _prepare_sweep(
+        self, batch: Batch, known: SweepAnswers, judge: Judge
     ) -> tuple[Message, Callable[[Answers], None]]:
         group, indexes = batch.group, batch.indexes
-        if known is None:
-            want = [batch.aspect] if batch.aspect in group.want else []
-            request = group.request([group.inputs[index] for index in indexes], want)
-            return request, partial(judge.judge_case, batch)
         expected = list(known.expected.among(indexes).values())
         judge_answers = partial(judge.judge_sweep, batch, expected=expected, known=known)
         return ENCODE.request(fill(group.context, indexes)), judge_answers

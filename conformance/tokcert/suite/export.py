@@ -15,7 +15,7 @@ from tokcert.suite.model import family_of
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE, Suite
 
 _NOTICES = ("LICENSE", "THIRD-PARTY-NOTICES.md")
-_SCHEMAS = ("manifest", "oracle", "sweep", "unicode", "faults")
+_SCHEMAS = ("manifest", "oracle", "sweep", "bulk", "unicode", "faults")
 _GIT_ATTRIBUTES = b"# These files are checked by digest, and some hold a CR on purpose.\n* -text\n"
 
 

@@ -12,11 +12,13 @@ ROBUSTNESS_LENGTH = 100_000
 
 
 class Kind(Enum):
-    """A kind of check. An oracle stores the last two under `op`, in place of `encode`."""
+    """A kind of check. An oracle stores all but the first under `op`."""
 
     ANSWERS = "answers"
     REFUSAL = "refuse"
     SWEEP = "sweep"
+    BULK = "bulk"
+    """Many or long inputs, in a file of their own."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,14 @@ class Group:
     want: list[str] = field(default_factory=list)
     context: str = ""
     answers: str = ""
-    """A sweep's file."""
+    """The file of a sweep or of a bulk case."""
+    count: int = 0
+    """Of a bulk case's inputs."""
+    batch_size: int = 0
+    """The most inputs to send at once, where the case is about that."""
+    robustness: bool = False
     needs: list[str] = field(default_factory=list)
-    """A sweep's features. Other groups have theirs in each input."""
+    """The features of a sweep or a bulk case. Other groups have theirs in each input."""
     inputs: list[Record] = field(default_factory=list)
 
     @property
@@ -45,6 +52,10 @@ class Group:
         return self.kind is Kind.SWEEP
 
     @property
+    def is_bulk(self) -> bool:
+        return self.kind is Kind.BULK
+
+    @property
     def flags(self) -> dict[str, bool]:
         return {flag: getattr(self, flag) for flag in self.operation.flags}
 
@@ -54,20 +65,22 @@ class Group:
         inputs = [record.input for record in records]
         return self.operation.request(inputs, flags=self.flags, pairs=pairs, want=want)
 
+    def read_record(self, stored: dict[str, Any]) -> Record:
+        operation = self.operation
+        want = self.want if operation.optional_outputs else ()
+        outputs = [] if self.kind is Kind.REFUSAL else operation.outputs(want)
+        return Record.from_json(stored, operation, [output.name for output in outputs])
+
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Group":
-        group = cls(**stored)
+        group = cls(**{key: value for key, value in stored.items() if key != "asks"})
         if group.op not in OPERATIONS:
-            group = replace(group, op=ENCODE.name, kind=Kind(group.op))
-        operation = group.operation
-        want = group.want if operation.optional_outputs else ()
-        outputs = [] if group.kind is Kind.REFUSAL else operation.outputs(want)
-        names = [output.name for output in outputs]
-        inputs = [Record.from_json(one, operation, names) for one in stored.get("inputs", ())]
-        return replace(group, inputs=inputs)
+            group = replace(group, op=stored.get("asks", ENCODE.name), kind=Kind(group.op))
+        return replace(group, inputs=list(map(group.read_record, stored.get("inputs", ()))))
 
     def to_json(self) -> dict[str, Any]:
         stored = {key.name: getattr(self, key.name) for key in fields(self) if key.name != "kind"}
         stored["op"] = self.op if self.kind is Kind.ANSWERS else self.kind.value
+        stored["asks"] = self.op if self.is_bulk else None
         stored["inputs"] = [record.to_json() for record in self.inputs]
         return {key: value for key, value in stored.items() if value}

@@ -25,6 +25,7 @@ from tokcert.storage.schemas import refuse_newer, validate
 from tokcert.suite.characters import Characters
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.recipes import Recipe, read_recipe
 from tokcert.suite.sweeps import Runs
 
 MANIFEST, UNICODE, FAULTS = "manifest.json", "unicode.json", "faults.json"
@@ -83,6 +84,17 @@ class Suite:
             return SweepAnswers(Runs(sweep["runs"]), core)
 
         return self.read(group.answers, "sweep", parse)
+
+    def recipe(self, group: Group) -> Recipe:
+        """A bulk group's inputs, by index."""
+
+        def parse(document: Any) -> Recipe:
+            return read_recipe(document, group, lambda: self.vocabulary(self.models[group.model]))
+
+        return self.read(group.answers, "bulk", parse)
+
+    def is_bulk(self, case: str) -> bool:
+        return bool(self.cases[case].get("bulk"))
 
     @cached_property
     def characters(self) -> Characters:

@@ -2,8 +2,9 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -64,7 +65,7 @@ class ModelChecker:
         footprints: dict[_Kind, Footprint] = defaultdict(Footprint)
         for kind, alike in groupby(sorted(batches, key=_kind), key=_kind):
             with footprints[kind].recording():
-                exact, _ = self.run({}, list(alike))
+                exact, _ = self.run({}, list(_samples(alike)))
             self.reference_fails |= bool(exact.failures)
         return footprints
 
@@ -96,6 +97,14 @@ class ModelChecker:
         # A tokenizer and its caches form a cycle.
         gc.collect(0)
         return exact, core
+
+
+def _samples(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Tracing is slow, and a bulk case runs no step that the others of its kind do not."""
+    every = list(batches)
+    yield from [batch for batch in every if not batch.group.is_bulk] or [
+        replace(every[0], indexes=every[0].indexes[:1])
+    ]
 
 
 def failing_batches(results: Results) -> list[Batch]:

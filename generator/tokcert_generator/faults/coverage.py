@@ -16,6 +16,8 @@ class RuleCoverage:
     features: frozenset[str] = frozenset()
     """Those that at least half of its cases use."""
     slots: frozenset[Slot] = frozenset()
+    tried_slots: frozenset[Slot] = frozenset()
+    """Those, but of a bulk case only the first model with the fewest inputs in each profile."""
 
 
 def coverage_by_rule(suite: Suite, tasks: Iterable[Task]) -> defaultdict[str, RuleCoverage]:
@@ -30,8 +32,16 @@ def _coverage(batches: list[Batch], suite: Suite) -> RuleCoverage:
     cases = {batch.slot.case for batch in batches}
     uses = {(batch.slot.case, feature) for batch in batches for feature in batch.needs}
     counts = Counter(feature for _, feature in uses)
+    smallest: dict[tuple[str, str], str] = {}
+    for batch in sorted(batches, key=lambda batch: batch.group.count):
+        smallest.setdefault((batch.slot.case, batch.slot.profile), batch.slot.model)
     return RuleCoverage(
         level="core" if any(suite.cases[case]["level"] == "core" for case in cases) else "exact",
         features=frozenset(name for name, count in counts.items() if 2 * count >= len(cases)),
         slots=frozenset(batch.slot for batch in batches),
+        tried_slots=frozenset(
+            slot
+            for slot in {batch.slot for batch in batches}
+            if not suite.is_bulk(slot.case) or smallest[slot.case, slot.profile] == slot.model
+        ),
     )

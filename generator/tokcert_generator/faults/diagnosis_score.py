@@ -1,5 +1,6 @@
 """How well diagnosis names a fault: with its recorded answers, and without them."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import causes_of, diagnose
-from tokcert.diagnosis.state import RULE_AGAINST_STATE
+from tokcert.diagnosis.state import RULES_AGAINST_STATE
 from tokcert.judging.plan import Selection, Task
 from tokcert.judging.results import Difference, Results, Series
 from tokcert.judging.run import Run
@@ -35,7 +36,7 @@ class DiagnosisScorer:
         self._flawless = Results()
         for batch in (batch for task in tasks for batch in task.batches):
             self._flawless.counts[batch.slot]["passed"] += len(batch)
-            self._flawless.exact[Series.of(batch)] += batch.indexes
+            self._flawless.exact[Series.of(batch)].extend(batch.indexes)
 
     def score(self, verdict: Verdict, outcome: Outcome) -> DiagnosisScore:
         fault, results = verdict.fault, self.results(outcome, verdict.level)
@@ -51,7 +52,7 @@ class DiagnosisScorer:
     def _causes(
         self, verdict: Verdict, results: Results, known: Sequence[KnownFault]
     ) -> list[Cause[Difference]]:
-        if verdict.fault.rule != RULE_AGAINST_STATE:
+        if verdict.fault.rule not in RULES_AGAINST_STATE:
             # It answers alike in a fresh process, so the experiment would change nothing.
             return diagnose(results, self._suite, verdict.level, known)
 
@@ -69,10 +70,10 @@ class DiagnosisScorer:
         results = Results(counts, exact=self._flawless.exact.copy())
         differing: dict[Series, set[int]] = defaultdict(set)
         for failure in outcome.failures["exact"]:
-            indexes = failure.batch.indexes if failure.aspect == "load" else [failure.index]
+            indexes = failure.batch.indexes if failure.aspect == "load" else failure.indexes
             differing[Series.of(failure.batch)].update(indexes)
         for series, wrong in differing.items():
-            results.exact[series] = [index for index in results.exact[series] if index not in wrong]
+            results.exact[series] = array("i", (i for i in results.exact[series] if i not in wrong))
         for failure in outcome.failures[level]:
             results.counts[failure.batch.slot]["passed"] -= failure.count
             results.fail(failure)

@@ -23,10 +23,10 @@ from tokcert_generator.faults.trial import (
     default_run,
     may_show_in_slow_checks_alone,
     traces_of,
-    without_foreign_huge_texts,
+    worth_trying,
 )
 
-_RULE_AGAINST_STATE = "0215.no-state"
+_RULES_AGAINST_STATE = ("0215.no-state", "0245.any-history")
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class _ModelTrial:
             return self._try(fault, set(self._cases), FaultResult())
         if self.is_settled(fault):
             return before
-        if fault.rule == _RULE_AGAINST_STATE:
+        if fault.rule in _RULES_AGAINST_STATE:
             return self._try_with_state(fault, before)
         result = self._try(fault, self._new_cases, before)
         if (result.slow is None) != (before.slow is None) and self._slow_cases - self._new_cases:
@@ -144,7 +144,7 @@ class _ModelTrial:
         slow = [trace for trace in before.slow or () if trace.series.case in holding]
         plain_failures = [before.plain_failure] if before.plain_failure else []
         batches = batches or self.checker.batches_that_use(fault.step_name, cases)
-        if batches := without_foreign_huge_texts(batches, self._coverage[fault.rule]):
+        if batches := worth_trying(batches, self._coverage[fault.rule]):
             is_due = self._are_slow_checks_due(fault, before.plain_failure)
             exact, core = self.checker.run(fault.swaps(), batches, with_slow_checks=is_due)
             failed_quickly: set[Series] = set()

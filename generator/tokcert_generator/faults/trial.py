@@ -69,7 +69,7 @@ def try_on_model(job: tuple[Path, str, Sequence[str], bool]) -> dict[str, Outcom
     outcomes = {}
     for fault in (all_faults()[fault_id] for fault_id in fault_ids):
         batches = checker.batches_that_use(fault.step_name, cases)
-        if batches := without_foreign_huge_texts(batches, coverage[fault.rule]):
+        if batches := worth_trying(batches, coverage[fault.rule]):
             may_show = may_show_in_slow_checks_alone(coverage[fault.rule], tasks[key].model)
             exact, core = checker.run(fault.swaps(), batches, with_slow_checks=may_show)
             traces = traces_of(exact, core, suite)
@@ -79,9 +79,14 @@ def try_on_model(job: tuple[Path, str, Sequence[str], bool]) -> dict[str, Outcom
     return outcomes
 
 
-def without_foreign_huge_texts(batches: Sequence[Batch], coverage: RuleCoverage) -> list[Batch]:
-    """Huge texts are tried only for their own rule's faults. Diagnosis allows for that."""
-    return [batch for batch in batches if not batch.is_huge or batch.slot in coverage.slots]
+def worth_trying(batches: Sequence[Batch], coverage: RuleCoverage) -> list[Batch]:
+    """Huge texts and bulk cases are tried only for their own rule's faults, and the latter on one
+    model of each profile. Diagnosis allows for that."""
+    return [
+        batch
+        for batch in batches
+        if not (batch.is_huge or batch.group.is_bulk) or batch.slot in coverage.tried_slots
+    ]
 
 
 def may_show_in_slow_checks_alone(coverage: RuleCoverage, model: Model) -> bool:

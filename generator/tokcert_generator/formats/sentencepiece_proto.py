@@ -34,6 +34,10 @@ def model_proto(table: dict[str, Any]) -> bytes:
     if charsmap := table.get("charsmap"):
         model.normalizer_spec.name = charsmap if isinstance(charsmap, str) else "user_defined"
         model.normalizer_spec.precompiled_charsmap = compile_charsmap(charsmap)
+    if rules := table.get("denormalizer"):
+        flags = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
+        ParseDict({"name": "user_defined"} | dict.fromkeys(flags, False), model.denormalizer_spec)
+        model.denormalizer_spec.precompiled_charsmap = compile_charsmap(rules)
     return bytes(model.SerializeToString(deterministic=True))
 
 

@@ -18,7 +18,7 @@ from tokcert_generator.faults.trial import (
     Outcome,
     default_run,
     traces_of,
-    without_foreign_huge_texts,
+    worth_trying,
 )
 from tokcert_generator.own_model.cache import cached_json
 from tokcert_generator.recording.code_digest import code_digest
@@ -75,7 +75,7 @@ class _Trial:
     def _batches(self) -> list[Batch]:
         declared = set(self.run.implementation.features)
         task = default_run(self.run.suite.folder)[1][self.model]
-        return [batch for batch in task.batches if set(batch.needs) <= declared]
+        return [one for one in task.batches if set(one.needs) <= declared and not one.group.is_bulk]
 
     @cached_property
     def _quick(self) -> list[Batch]:
@@ -122,7 +122,7 @@ class _Trial:
             for fault in (all_faults()[one] for one in faults):
                 using = checker.batches_that_use(fault.step_name, cases)
                 usable = [batch for batch in using if id(batch) not in unusable]
-                if chosen := without_foreign_huge_texts(usable, coverage[fault.rule]):
+                if chosen := worth_trying(usable, coverage[fault.rule]):
                     yield fault.id, traces_of(*checker.run(fault.swaps(), chosen), suite)
                 advance(1)
 

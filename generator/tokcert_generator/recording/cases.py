@@ -35,7 +35,12 @@ def record_cases(plan: Plan, folder: Path, earlier: EarlierOracles) -> dict[str,
 def _groups_that_hold(key: str, earlier: EarlierOracles) -> dict[str, list[Group]]:
     if not earlier.has_same_code("cases") or key in earlier.then.models_with_notes:
         return {}
-    return {case: one for case, one in earlier.groups(key).items() if earlier.has_same_case(case)}
+    return {
+        case: groups
+        for case, groups in earlier.groups(key).items()
+        if earlier.has_same_case(case)
+        and all(earlier.content(group.answers) for group in groups if group.is_bulk)
+    }
 
 
 def _record(plan: Plan, folder: Path, cases: dict[str, list[Case]]) -> dict[str, Recording]:
@@ -59,4 +64,4 @@ def _merged(cases: Sequence[Case], kept: dict[str, list[Group]], new: Recording)
         recorded[group.case].append(group)
     by_case = kept | recorded
     groups = [group for case in cases for group in by_case.get(case.id, ())]
-    return Recording(groups, notes=new.notes)
+    return Recording(groups, new.files, notes=new.notes)

@@ -1,7 +1,8 @@
 """What `core` accepts beside upstream's answer, as the reference gives it under each reading."""
 
-from collections.abc import Sequence
-from itertools import compress, groupby, islice
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ _Ids = dict[int, list[int]]
 """Answers by code point."""
 
 
-def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> None:
+def add_core_answers(
+    groups: Sequence[Group], model: Model, folder: Path, bulk_cases: Collection[str] = ()
+) -> None:
     """Raises Refusal if the reference does not reproduce the model."""
     inputs = [
         (group, record)
@@ -31,13 +34,17 @@ def add_core_answers(groups: Sequence[Group], model: Model, folder: Path) -> Non
         for record in group.inputs
         if group.kind is Kind.ANSWERS and group.operation is ENCODE and group.source == "upstream"
     ]
-    spellings = [set(record.text + (record.pair or "")) for _, record in inputs]
-    alphabet = set[str]().union(*spellings)
+    holders: dict[tuple[int, bool], list[int]] = defaultdict(list)
+    for at, (group, record) in enumerate(inputs):
+        is_bulk = group.case in bulk_cases
+        for character in set(record.text + (record.pair or "")):
+            holders[ord(character), is_bulk].append(at)
     reloader = Reloader(model, folder)
     plain = reloader.load({})
     for reading in readings(model, reloader):
-        affected = {one for one in alphabet if ranges.contains(reading.affects, ord(one))}
-        concerned = list(compress(inputs, map(affected.intersection, spellings)))
+        affects = reading.affects, reading.affects if reading.in_bulk is None else reading.in_bulk
+        affected = (key for key in holders if ranges.contains(affects[key[1]], key[0]))
+        concerned = [inputs[at] for at in sorted({at for key in affected for at in holders[key]})]
         with swapped(reading.swaps):
             reference = reloader.load(reading.swaps) if concerned else plain
             answers = [answer_to(record, group, reference) for group, record in concerned]

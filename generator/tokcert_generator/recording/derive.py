@@ -8,6 +8,7 @@ from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
+from tokcert_generator.recipes.slide import slid_halves, slid_texts
 
 # Characters that ports get wrong, by class. Unicode has not reclassified any since 8.0.
 CHARACTER_CLASSES = (
@@ -47,10 +48,18 @@ def derive(recipe: dict[str, Any], upstream: LoadedModel, vocabulary: Vocabulary
         texts = _vocabulary_texts(upstream, vocabulary, count, random)
     elif recipe["kind"] == "added_tokens":
         texts = _added_token_texts([entry["content"] for entry in vocabulary.added])
+    elif recipe["kind"] == "every_added_token":
+        texts = [f"a {entry['content']} b" for entry in vocabulary.added]
+    elif recipe["kind"] == "slide":
+        powers = recipe.get("first", 16), recipe.get("last", 65_536)
+        texts = [text for marked in recipe.get("texts", ()) for text in slid_texts(marked, *powers)]
+        if recipe.get("added_token") and vocabulary.added:
+            token = max(vocabulary.added, key=lambda entry: entry["special"])["content"]
+            texts += slid_halves(token[:2], token[2:], *powers)
     else:
         material = gather(upstream, vocabulary, count, random)
         texts = [mixed_text(material, random) for _ in range(count)]
-    return list(dict.fromkeys(texts))
+    return list(dict.fromkeys(texts))[:: -1 if recipe.get("reverse") else 1]
 
 
 def gather(upstream: LoadedModel, vocabulary: Vocabulary, count: int, random: Random) -> Material:

@@ -10,12 +10,13 @@ from tokcert.judging.plan import profile_of
 from tokcert.storage.canonical import digest_of, stamp
 from tokcert.suite.groups import Group
 from tokcert.suite.model import family_of
-from tokcert.suite.records import Record
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE
 from tokcert_generator.authorities.authority import authority_of, pins
 from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.spec.cases import Case
+
+_LATER_KEYS = ("bulk", "robustness", "batch_size")
 
 
 def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -> dict[str, Any]:
@@ -43,8 +44,8 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
     profiles: dict[str, None] = {}
     for group in groups:
         models_by_case[group.case][group.model] = None
-        for record in group.inputs or [Record()]:
-            profiles[profile_of(plan.models[group.model], record)] = None
+        for is_huge in [record.is_huge for record in group.inputs] or [group.robustness]:
+            profiles[profile_of(plan.models[group.model], is_huge=is_huge)] = None
     families = list(dict.fromkeys(map(family_of, profiles)))
     cases = [case for case in _cases(plan) if case.id in models_by_case]
     without_defect = {plan.models[group.model].defect_of for group in groups}
@@ -64,7 +65,8 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
             case.id: {
                 "rules": case.rules,
                 "level": case.level,
-                "broad": case.broad,
+                "broad": case.broad or case.bulk,
+                **({"bulk": True} if case.bulk else {}),
                 "models": list(models_by_case[case.id]),
             }
             for case in cases
@@ -82,4 +84,10 @@ def _cases(plan: Plan) -> list[Case]:
 
 def case_digests(plan: Plan) -> dict[str, str]:
     """Of what each case says, wherever and however its file is saved."""
-    return {case.id: digest_of(asdict(case) | {"path": None}) for case in _cases(plan)}
+    return {case.id: digest_of(_said(case)) for case in _cases(plan)}
+
+
+def _said(case: Case) -> dict[str, Any]:
+    """A key that release 0.1.0 lacked counts only where it is set, so that its digests hold."""
+    said = asdict(case) | {"path": None}
+    return {key: value for key, value in said.items() if value or key not in _LATER_KEYS}

@@ -80,6 +80,8 @@ class _Generation:
         for key, recording in recordings.items():
             for note in recording.notes:
                 self._add_note(key, note)
+            for name in (group.answers for group in recording.groups if group.is_bulk):
+                self._write(name, recording.files.get(name) or self._earlier.content(name) or b"")
         groups = [group for recording in recordings.values() for group in recording.groups]
         if self._plan.is_lenient:
             return [group for group in groups if not group.is_sweep or self._can_sweep(group)]

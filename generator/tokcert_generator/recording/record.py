@@ -13,12 +13,14 @@ from tokcert.protocol.operations import ENCODE, Answer, stages
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
 from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.recipes import RECIPES
 from tokcert.suite.records import Alternative, Record
 from tokcert.suite.sweeps import fill
 from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
 from tokcert_generator.formats import handler_of
+from tokcert_generator.recording import bulk
 from tokcert_generator.recording.core_answers import add_core_answers
 from tokcert_generator.recording.derive import derive
 from tokcert_generator.spec.cases import Case, Input
@@ -31,6 +33,8 @@ _LONGEST_STAGED_TEXT = 60
 class Recording:
     groups: list[Group] = field(default_factory=list)
     """A sweep's group is still without its answers."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """Of the bulk groups."""
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -48,10 +52,17 @@ class Recorder:
     _left_out: list[str] = field(default_factory=list, init=False)
 
     def record(self) -> Recording:
-        groups = self._recording.groups
+        groups: list[Group] = []
+        drafts: dict[str, bulk.BulkDraft] = {}
         for case in self.cases:
             try:
-                group = self._refusal(case) if self._is_refusal(case) else self._group(case)
+                if self._is_refusal(case):
+                    group = self._refusal(case)
+                elif case.bulk:
+                    drafts[case.id] = self._bulk(case)
+                    group = drafts[case.id].group
+                else:
+                    group = self._group(case)
                 sweeps = [self._sweep(case, context) for context in case.sweep]
                 groups += [group, *sweeps] if group.inputs else sweeps
             except Refusal as refusal:
@@ -63,14 +74,34 @@ class Recorder:
             )
         try:
             if not (self.model.defect_of or self.model.may_refuse):
-                add_core_answers(groups, self.model, self.folder)
+                add_core_answers(groups, self.model, self.folder, drafts.keys())
         except Refusal as refusal:
             reason = str(refusal).replace(f"{self.folder}/", "")
             self._recording.notes.append(
                 f"The reference does not reproduce {self.model.name} ({reason}), so on that model "
                 "core accepts ties, but no other Unicode tables and no fix of an upstream bug."
             )
+        for group in groups:
+            if group.case in drafts:
+                group, content = drafts[group.case].stored(self._vocabulary)
+                self._recording.files[group.answers] = content
+            self._recording.groups.append(group)
         return self._recording
+
+    def _bulk(self, case: Case) -> bulk.BulkDraft:
+        if not (case.derive and case.derive["kind"] in RECIPES):
+            return bulk.listed(case, self._group(case))
+        draft = bulk.by_recipe(case, self._empty_group(case), self._upstream, self._vocabulary)
+        group, added = draft.group, self._vocabulary.added
+        ids = {entry["id"] for entry in added}
+        if records := group.inputs:
+            # The unknown token is often an added one, and comes without being spelt.
+            holding = (record for record in records if not ids.isdisjoint(record.token_ids))
+            uses_added = any(self._uses_added_tokens(record, group) for record in holding)
+            features = _request_features(group, has_pairs=False)
+            records[0].needs = ["added_tokens", *features] if uses_added else features
+        self._add_variants(group)
+        return draft
 
     def _is_refusal(self, case: Case) -> bool:
         claims = [case.claim, *(one.claim for one in case.inputs)]
@@ -129,8 +160,8 @@ class Recorder:
             self._complain(case, "must be refused, but upstream takes it")
         return group
 
-    def _group(self, case: Case) -> Group:
-        group = Group(
+    def _empty_group(self, case: Case) -> Group:
+        return Group(
             case=case.id,
             model=self.model.key,
             op=case.op,
@@ -138,8 +169,11 @@ class Recorder:
             add_special_tokens=case.add_special_tokens,
             skip_special_tokens=case.skip_special_tokens,
             want=list(case.want),
+            batch_size=case.batch_size,
         )
-        upstream = self._upstream
+
+    def _group(self, case: Case) -> Group:
+        group, upstream = self._empty_group(case), self._upstream
         inputs = list(case.inputs)
         if case.derive:
             inputs += map(Input, derive(case.derive, upstream, self._vocabulary))
@@ -153,7 +187,7 @@ class Recorder:
             record = self._record(one, group)
             for problem in contradictions(one, record, group, upstream, self._vocabulary):
                 self._complain(case, problem)
-            if not case.broad:
+            if not (case.broad or case.bulk):
                 record.stages = self._stages(record, group)
             group.inputs.append(record)
         self._add_variants(group)

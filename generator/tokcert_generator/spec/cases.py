@@ -1,7 +1,7 @@
 """Reading `cases/*.toml`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from tokcert.storage.files import read_toml
 from tokcert.storage.schemas import validate
 
 MAX_TEXT_LENGTH = 10_000_000
+_BY_RECIPE = ("every_entry", "every_id", "word_pairs", "sequences")
+_ALWAYS_BULK = (*_BY_RECIPE, "slide")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ class Case:
     level: str = "core"
     broad: bool = False
     source: str = "upstream"
+    bulk: bool = False
+    robustness: bool = False
+    batch_size: int = 0
 
     def error(self, problem: str) -> InputError:
         return InputError(f'{self.path}: case "{self.id.partition("/")[2]}" {problem}')
@@ -70,6 +75,18 @@ def _case(table: dict[str, Any], path: Path) -> Case:
     keys = {key: value for key, value in table.items() if key not in ("id", "texts")}
     inputs = [_input(entry, table.get("claim", {}), path) for entry in table.get("texts", [])]
     case = Case(id=f"{path.stem}/{table['id']}", path=path, inputs=inputs, **keys)
+    if case.derive and case.derive["kind"] in _ALWAYS_BULK:
+        case = replace(case, bulk=True)
+    if case.bulk and (case.sweep or len({one.pair is None for one in inputs}) > 1):
+        raise case.error("is bulk, so it has no sweep, and its texts are all pairs or all single.")
+    if case.robustness and not case.bulk:
+        raise case.error("has `robustness`, which only a bulk case may. Give it bulk = true.")
+    if case.derive and case.derive["kind"] in _BY_RECIPE:
+        op = "decode" if case.derive["kind"] == "every_id" else ENCODE.name
+        if inputs or case.want or case.add_special_tokens or case.op != op:
+            raise case.error(
+                f"derives {case.derive['kind']}, which is plain `{op}` and no `texts`."
+            )
     if not (case.profiles or case.models):
         raise case.error("runs nowhere. Give it `models` or `profiles`.")
     if not (inputs or case.derive or case.sweep or case.claim.get("refused")):

@@ -37,6 +37,8 @@ class Reading:
     affects: Ranges
     """A text can get a new answer only if it holds one of these code points."""
     is_future: bool = False
+    in_bulk: Ranges | None = None
+    """For speed: fewer code points, which are enough for the inputs that bulk cases have."""
 
 
 def readings(model: Model, reloader: Reloader) -> list[Reading]:
@@ -44,18 +46,26 @@ def readings(model: Model, reloader: Reloader) -> list[Reading]:
     if "SentencePiece" in model.components:  # a .model brings its own tables
         if "Unigram" not in model.components:
             return []
-        return [Reading(RIVALS, one, ranges.EVERYTHING) for one in intended.USER_DEFINED]
+        rivalry = ranges.EVERYTHING if reloader.has_user_defined_pieces else ()
+        return [Reading(RIVALS, one, rivalry) for one in intended.USER_DEFINED]
     found, uses = [], reloader.footprint.uses
     if "BertNormalizer" in model.components:
         unpadded = intended.UNPADDED_IDEOGRAPHS
         found.append(Reading(CJK_RANGE, intended.PAD_ALL_IDEOGRAPHS, unpadded))
     if "Precompiled" in model.components:
-        found.append(Reading("0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain()))
+        joining = ranges.union(*database(VERSIONS[-1]).grapheme_breaks.values())
+        found.append(
+            Reading(
+                "0220.charsmap-by-grapheme", intended.LONGEST_MATCH, _not_plain(), in_bulk=joining
+            )
+        )
     if "Unigram" in model.components and uses("formats.json_steps.normalizer"):
-        found.append(Reading(CONTROL_PIECES, intended.HIDE_CONTROL_PIECES, _not_plain()))
+        found.append(
+            Reading(CONTROL_PIECES, intended.HIDE_CONTROL_PIECES, _not_plain(), in_bulk=())
+        )
         if "Precompiled" in model.components:  # a SentencePiece engine does both
             both = {**intended.LONGEST_MATCH, **intended.HIDE_CONTROL_PIECES}
-            found.append(Reading(CONTROL_PIECES, both, _not_plain()))
+            found.append(Reading(CONTROL_PIECES, both, _not_plain(), in_bulk=()))
     if bpe := reloader.bpe:
         dropped = _dropped_by(bpe, is_byte_level=any(map(uses, _BYTE_LEVEL_STEPS)))
         if dropped:

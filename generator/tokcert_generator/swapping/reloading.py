@@ -47,6 +47,11 @@ class Reloader:
         """The model as the reference loaded it, if it is BPE by a list of merges."""
         return self._results["models.bpe.Bpe"][0] if "models.bpe.Bpe" in self._results else None
 
+    @property
+    def has_user_defined_pieces(self) -> bool:
+        pieces = self._results.get("sentencepiece.pieces.Pieces")
+        return bool(pieces and pieces[0].user_defined)
+
     def is_quick(self, swaps: Swaps) -> bool:
         """Whether `load` can reuse the result of every slow step."""
         return not any(used.uses(name) for _, used in self._results.values() for name in swaps)

@@ -20,7 +20,9 @@ class Decoder:
         after = vocabulary.denormalizer
         self.denormalizer = normalizer.Normalizer(after) if after.character_map else None
 
-    @implements("0208.joins", "0208.leading-space", "0208.control", "0208.byte-runs")
+    @implements(
+        "0208.joins", "0208.leading-space", "0208.control", "0208.byte-runs", "0247.denormalizer"
+    )
     def decode(self, ids: Iterable[int]) -> str:
         parts: list[str] = []
         at_start = self.drops_leading_space()

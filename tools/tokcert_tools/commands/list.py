@@ -12,6 +12,9 @@ def list_(
     rules: Annotated[bool, typer.Option("--rules", help="Each rule in force.")] = False,
     faults: Annotated[bool, typer.Option("--faults", help="Each fault and its rule.")] = False,
     models: Annotated[bool, typer.Option("--models", help="Each model and its profile.")] = False,
+    coverage: Annotated[
+        bool, typer.Option("--coverage", help="How much of each stock vocabulary is checked.")
+    ] = False,
     oracles: options.Oracles = None,
 ) -> None:
     """List the profiles and the installed adapters, or what an option names."""
@@ -26,8 +29,9 @@ def list_(
         *(listing.rules(suite) if rules else ()),
         *((fault.id, fault.rule) for fault in (read_known_faults(suite) if faults else ())),
         *((key, model.profile) for key, model in suite.models.items() if models),
+        *(listing.coverage(suite) if coverage else ()),
     ]
-    if not (cases or rules or faults or models):
+    if not (cases or rules or faults or models or coverage):
         rows = listing.overview(suite)
     width = max((len(name) for name, _ in rows), default=0)
     for name, description in rows:

@@ -36,7 +36,12 @@ _GRACE, _SLOWDOWN = 2, 5
 class Trial:
     def __init__(self, suite: Suite, selection: Selection) -> None:
         self._suite, self._selection = suite, selection
-        self._tasks = {task.model.key: task for task in plan(suite, selection)}
+        # Bulk cases would take minutes for each mutant, so the score is that of the others.
+        self._tasks = {
+            task.model.key: Task(task.model, batches)
+            for task in plan(suite, selection)
+            if (batches := [batch for batch in task.batches if not batch.group.is_bulk])
+        }
         self._modules = _reference_modules()
         self._paths = {name: str(module.__file__) for name, module in self._modules.items()}
         self.sources = reference_sources()

@@ -136,3 +136,10 @@ def mask_by_padding_id(right: Step) -> Step:
     return lambda self, tokens: [
         token._replace(attention=int(token.id != self.id)) for token in right(self, tokens)
     ]
+
+
+@fault("0234.leaves-room", "steps.post_processors.PostProcessor.added_count")
+def truncation_leaves_room_for_nothing(right: Step) -> Step:
+    """Truncation keeps room for a special token where the post-processor adds none. Ask the
+    post-processor how many it adds."""
+    return lambda self, is_pair: 1

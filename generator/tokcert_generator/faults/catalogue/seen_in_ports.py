@@ -10,6 +10,7 @@ from tokcert_reference import unicode
 from tokcert_reference.steps import normal_forms
 from tokcert_reference.steps.added_tokens import Found
 from tokcert_reference.steps.metaspace import MetaspacePreTokenizer
+from tokcert_reference.steps.pre_tokenizers import PreTokenizer
 from tokcert_reference.text import alignment
 from tokcert_reference.unicode import classes, ranges
 
@@ -161,3 +162,65 @@ def bpe_drops_unknown_after_merging(right: Step) -> Step:
         return [id for is_known, run in runs if is_known for id in right(self, "".join(run))]
 
     return ids
+
+
+@fault("0212.stand-ins", _BYTE_LEVEL_WORDS)
+def byte_level_drops_delete(right: Step) -> Step:
+    """U+007F gives no token, as when a matcher's ASCII table ends one short. It is a character like
+    any other."""
+    return lambda self, text: [
+        word
+        for part in alignment.carve(text, re.split("(\x7f)", text))[::2]
+        if part
+        for word in right(self, part)
+    ]
+
+
+@fault("0200.whitespace-split", "steps.pre_tokenizers.whitespace")
+def word_characters_are_dotnets(right: Step) -> Step:
+    """Spacing marks, enclosing marks, letter numbers and letters above U+FFFF cut a word, as with
+    .NET's `\\w`. Take Alphabetic, all marks, Nd, Pc and the two joiners, by code point."""
+    members = runtime.tables().category("L", "Mn", "Nd", "Pc")
+    return with_class(right, "word_characters", ranges.intersection(members, ((0, 0xFFFF),)))
+
+
+@fault("0222.lowercase", "steps.normalizers.Lowercase.normalize")
+def dotted_capital_i_stays(right: Step) -> Step:
+    """U+0130 is not lowercased, as with .NET's ToLowerInvariant. It becomes `i` and U+0307."""
+
+    def normalize(self: Step, text: str) -> Step:
+        if "\u0130" not in text:
+            return right(self, text)
+        edits = [
+            (at, at + 1, right(self, one)) for at, one in enumerate(str(text)) if one != "\u0130"
+        ]
+        return alignment.splice(text, edits)
+
+    return normalize
+
+
+@fault("0146.keeps-unassigned", "steps.bert.BertNormalizer.strip_accents")
+def bert_fails_on_a_noncharacter(right: Step) -> Step:
+    """U+FFFE raises, as in .NET's String.Normalize. Normalize the text on either side of it."""
+
+    def strip_accents(self: Step, text: str) -> Step:
+        if "\ufffe" in text:
+            raise ValueError("invalid Unicode code point")
+        return right(self, text)
+
+    return strip_accents
+
+
+@fault("0233.template-pair", "pipeline.Tokenizer.finish")
+def second_text_lost(right: Step) -> Step:
+    """The second text of a pair gives no tokens. Encode it, and put it where the template says."""
+    return lambda self, sequences, add_special_tokens: right(
+        self, sequences[:1], add_special_tokens
+    )
+
+
+@fault("0223.digits", "steps.pre_tokenizers.digits")
+def digits_step_dropped(right: Step) -> Step:
+    """The file's Digits step does not run, as when a class builds its own pipeline. Take the steps
+    from the file."""
+    return lambda *, individual: PreTokenizer()

@@ -56,3 +56,14 @@ def spm_decoder_loses_final_bytes(right: Step) -> Step:
 def spm_decoder_replaces_subparts(right: Step) -> Step:
     """A character that is cut short gives one U+FFFD, as in most runtimes. Give one per byte."""
     return lambda self, run: run.decode(errors="replace")
+
+
+@fault("0247.denormalizer", "sentencepiece.decoder.Decoder.__init__")
+def spm_ignores_the_denormalizer(right: Step) -> Step:
+    """The .model's denormalizer is not applied. Run its character map on the decoded text."""
+
+    def initialize(self: Step, vocabulary: Step, pieces: Step) -> None:
+        right(self, vocabulary, pieces)
+        self.denormalizer = None
+
+    return initialize

@@ -1,0 +1,35 @@
+"""How much of a model's vocabulary the checks make a tokenizer emit and decode."""
+
+from typing import NamedTuple
+
+from tokcert.suite.model import Model
+from tokcert.suite.recipes import UNREACHABLE, EveryEntry, EveryId
+from tokcert.suite.suite import Suite
+
+
+class Coverage(NamedTuple):
+    entries: int
+    reachable: int
+    """All but those that no valid text holds, or that upstream's own stages cut or change."""
+    emitted: int
+    decoded: int
+    """Both with and without skipping special tokens."""
+
+
+def coverage_of(model: Model, suite: Suite) -> Coverage:
+    """Leaves out what sweeps and the other bulk cases add."""
+    entries = set(suite.vocabulary(model).tokens)
+    emitted, unreachable = set[int](), set[int]()
+    decoded = {False: set[int](), True: set[int]()}
+    for group in suite.groups(model):
+        ids = [id for record in group.inputs for id in record.token_ids]
+        recipe = suite.recipe(group) if group.is_bulk else None
+        if isinstance(recipe, EveryEntry | EveryId):
+            ids = recipe.ids
+        if isinstance(recipe, EveryEntry):
+            unreachable = {id for id, name in enumerate(recipe.frame_by_id) if name == UNREACHABLE}
+        is_decoding = group.operation.input_key == "ids"
+        (decoded[group.skip_special_tokens] if is_decoding else emitted).update(ids)
+    reachable = entries - (unreachable - emitted)
+    both = decoded[False] & decoded[True]
+    return Coverage(len(entries), len(reachable), len(emitted & entries), len(both & entries))

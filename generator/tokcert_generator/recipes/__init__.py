@@ -1,0 +1,1 @@
+"""Working out the recipes of bulk cases, by asking upstream."""

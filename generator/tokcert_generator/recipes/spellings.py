@@ -1,0 +1,66 @@
+"""Finding out how a model's entries are spelt."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.spelling import Spelling
+from tokcert_generator.authorities.loaded import LoadedModel, Refusal
+
+_SAMPLE = 300
+_TEXTS_PER_REQUEST = 4096
+_SPELLINGS = (
+    Spelling(),
+    Spelling(space="\u2581"),
+    Spelling(prefix="##"),
+    Spelling(byte_level=True),
+    Spelling(suffix="</w>"),
+    Spelling(byte_level=True, suffix="</w>"),
+)
+
+
+def ordinary_ids(vocabulary: Vocabulary) -> list[int]:
+    return sorted(vocabulary.tokens.keys() - {entry["id"] for entry in vocabulary.added})
+
+
+def sample_of(ids: Sequence[int]) -> Sequence[int]:
+    return ids[:: 1 + len(ids) // _SAMPLE]
+
+
+def best_spelling(upstream: LoadedModel, hits: Callable[[Spelling], int]) -> Spelling:
+    prefix = upstream.model.options.get("continuation_prefix", "##")
+    return max([*_SPELLINGS, Spelling(prefix=prefix)], key=hits)
+
+
+def spelling_for_encoding(upstream: LoadedModel, vocabulary: Vocabulary) -> Spelling:
+    sample = sample_of(ordinary_ids(vocabulary))
+
+    def hits(spelling: Spelling) -> int:
+        texts = [spelling.text(vocabulary.tokens[id]) for id in sample]
+        framed = [before + text for before in ("", "a", "1") for text in texts]
+        answers = ids_or_none(upstream, framed)
+        return sum(id in (ids or ()) for id, ids in zip([*sample] * 3, answers, strict=True))
+
+    return best_spelling(upstream, hits)
+
+
+def stored(spelling: Spelling) -> dict[str, Any]:
+    return {key: value for key, value in asdict(spelling).items() if value}
+
+
+def ids_or_none(upstream: LoadedModel, texts: Sequence[str]) -> Iterator[list[int] | None]:
+    """A model with no unknown token has no answer for some texts."""
+    for start in range(0, len(texts), _TEXTS_PER_REQUEST):
+        part = texts[start : start + _TEXTS_PER_REQUEST]
+        try:
+            yield from upstream.ids(part)
+        except Refusal:
+            yield from (_alone(upstream, text) for text in part)
+
+
+def _alone(upstream: LoadedModel, text: str) -> list[int] | None:
+    with suppress(Refusal):
+        return upstream.ids([text])[0]
+    return None

@@ -1,0 +1,108 @@
+"""Recording a bulk case: every input is put to upstream, and stored by recipe where that holds."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tokcert.formats.vocabulary import Vocabulary
+from tokcert.storage.canonical import dump, sha256, stamp
+from tokcert.suite import recipes
+from tokcert.suite.groups import Group, Kind
+from tokcert.suite.records import Record
+from tokcert.suite.repeats import pack
+from tokcert_generator.authorities.loaded import LoadedModel
+from tokcert_generator.recipes.every_entry import every_entry
+from tokcert_generator.recipes.every_id import every_id
+from tokcert_generator.recipes.word_pairs import word_pairs
+from tokcert_generator.spec.cases import Case
+
+_FOLDER, _NAME_LENGTH = "bulk", 16
+_INPUTS_PER_REQUEST = 2048
+_CHARACTERS_PER_BATCH = 50_000
+
+
+@dataclass
+class BulkDraft:
+    """A bulk case while it is recorded, with its inputs spelt out as any group's."""
+
+    case: Case
+    group: Group
+    document: dict[str, Any]
+
+    def stored(self, vocabulary: Vocabulary) -> tuple[Group, bytes]:
+        """The group as an oracle has it, and the content of its file."""
+        records = self.group.inputs
+        recipe = recipes.read_recipe(self.document, self.group, lambda: vocabulary)
+        needs = max((record.needs for record in records), key=len)
+        is_huge = self.case.robustness or any(record.is_huge for record in records)
+        exceptions = []
+        for index, record in enumerate(records):
+            record.needs, record.is_huge = (), False
+            if record != _predicted(recipe, index):
+                exceptions.append({"index": index} | pack(record.to_json()))
+        content = dump(stamp("bulk") | self.document | {"exceptions": exceptions}).encode()
+        longest = max(len(record.input) for record in records)
+        fitting = max(1, _CHARACTERS_PER_BATCH // max(1, longest))
+        group = replace(
+            self.group,
+            kind=Kind.BULK,
+            # Named by digest, so that equal ones are stored once.
+            answers=f"{_FOLDER}/{sha256(content)[:_NAME_LENGTH]}.json",
+            count=len(records),
+            batch_size=self.case.batch_size or (fitting if longest > 500 else 0),
+            robustness=is_huge,
+            needs=list(needs),
+            inputs=[],
+        )
+        return group, content
+
+
+def listed(case: Case, group: Group) -> BulkDraft:
+    return BulkDraft(case, group, {"recipe": "listed"})
+
+
+def by_recipe(case: Case, group: Group, upstream: LoadedModel, vocabulary: Vocabulary) -> BulkDraft:
+    assert case.derive
+    kind = case.derive["kind"]
+    document, found = _recipe(case.derive, upstream, vocabulary)
+    document = {"recipe": kind} | document
+    recipe = recipes.read_recipe(document, group, lambda: vocabulary)
+    if isinstance(recipe, recipes.EveryEntry):
+        others = iter(found)
+        records = [_predicted(recipe, index) or next(others) for index in range(len(recipe.ids))]
+    elif isinstance(recipe, recipes.EveryId):
+        count = -(-len(recipe.ids) // recipes.IDS_PER_DECODE)
+        records = list(map(recipe.predicted, range(count)))
+    else:
+        count = len(document["rows" if isinstance(recipe, recipes.WordPairs) else "ids"])
+        records = list(map(recipe.predicted, range(count)))
+    output = group.operation.output
+    for start in range(0, len(records), _INPUTS_PER_REQUEST):
+        part = records[start : start + _INPUTS_PER_REQUEST]
+        answers = upstream.ask(**group.request(part, ()))[output.reply_key]
+        for record, answer in zip(part, answers, strict=True):
+            record.answer = {output.name: answer}
+    return BulkDraft(case, replace(group, inputs=records), document)
+
+
+def _recipe(
+    derive: dict[str, Any], upstream: LoadedModel, vocabulary: Vocabulary
+) -> tuple[dict[str, Any], list[Record]]:
+    """The recipe's own keys, and the inputs that it cannot make."""
+    if derive["kind"] == recipes.EVERY_ENTRY:
+        return every_entry(upstream, vocabulary)
+    if derive["kind"] == recipes.EVERY_ID:
+        return every_id(upstream, vocabulary), []
+    if derive["kind"] == "word_pairs":
+        document = word_pairs(upstream, vocabulary, derive.get("count", 200))
+        document["rows"] = document["rows"][:: -1 if derive.get("reverse") else 1]
+        return document, []
+    symbols, length = derive["symbols"], derive["length"]
+    ids = upstream.ids(recipes.sequences_of(symbols, length))
+    return {"symbols": symbols, "length": length, "ids": ids}, []
+
+
+def _predicted(recipe: recipes.Recipe, index: int) -> Record | None:
+    try:
+        return recipe.predicted(index)
+    except LookupError:
+        return None
