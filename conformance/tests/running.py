@@ -1,11 +1,15 @@
 """Running the command as a user does."""
 
 import json
+import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import validate
 
 TOKCERT = [sys.executable, "-m", "tokcert_tools"]
@@ -28,8 +32,23 @@ def tokcert(*arguments, **options):
     return Outcome(done.returncode, done.stdout, done.stderr, None)
 
 
-def certify(folder, *arguments, **options):
-    """`tokcert run`, with its JSON report, which must fit the schema."""
+@cache
+def _without_bulk():
+    scratch = tempfile.TemporaryDirectory()
+    folder = shutil.copytree(bundled("oracles"), Path(scratch.name, "oracles"))
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["cases"] = {key: one for key, one in manifest["cases"].items() if not one.get("bulk")}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder, scratch
+
+
+def certify(folder, *arguments, whole=False, **options):
+    """`tokcert run`, with its JSON report, which must fit the schema.
+
+    Unless `whole`, the bundled oracles come without their bulk cases, which take most of the time.
+    """
+    if not (whole or {"--oracles", "--model"} & set(arguments)):
+        arguments = ("--oracles", _without_bulk()[0], *arguments)
     path = folder / "report.json"
     path.unlink(missing_ok=True)
     outcome = tokcert("run", "--json", path, *arguments, **options)

@@ -41,13 +41,15 @@ def test_an_export_holds_whole_profiles_and_no_others(exported):
 
 
 def test_an_export_certifies(exported, tmp_path):
-    outcome = certify(tmp_path, "--oracles", exported, "--profile", "gpt2", "reference")
+    outcome = certify(tmp_path, "--oracles", exported, "--profile", "gpt2", "tokenizers")
     assert (outcome.code, outcome.report["profiles"]["gpt2"]) == (0, "certified")
 
 
 def runners_vectors(suite, profile):
     for batch in (batch for batch in checks(suite, [profile]) if not batch.needs):
         group = batch.group
+        if group.is_bulk:
+            continue
         if group.is_sweep:
             answers = suite.sweep_answers(group)
             expected = answers.expected.among(batch.indexes)
@@ -68,6 +70,40 @@ def test_the_node_reader_finds_the_checks_that_the_runner_makes(exported):
     vectors = [[vector[key] for key in keys] for vector in map(json.loads, lines)]
     assert sorted(vectors) == sorted(runners_vectors(Suite(exported), "gpt2"))
     assert {"sweep" in case for case, *_, core in vectors if core} == {True, False}
+
+
+BULK_READER = """
+import {{ readFileSync }} from "node:fs";
+import {{ bulkInputs }} from {reader};
+const {{ folder, groups, entries }} = JSON.parse(readFileSync(0, "utf8"));
+for (const group of groups) {{
+  const inputs = [...bulkInputs(folder, group, (id) => entries[id])];
+  console.log(JSON.stringify(inputs.map((one) => [one.text, one.ids, one.decoded, one.offsets])));
+}}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.parametrize("key", ["gpt2@vocab_merges", "bert-base-uncased@vocab_txt"])
+def test_the_node_reader_makes_the_bulk_inputs_that_the_runner_makes(key):
+    suite = Suite()
+    model = suite.models[key]
+    groups = [group for group in suite.groups(model) if group.is_bulk and not group.robustness]
+    given = {"folder": str(suite.folder), "groups": [group.to_json() for group in groups]}
+    given["entries"] = dict(suite.vocabulary(model).tokens)
+    script = BULK_READER.format(reader=json.dumps(READER.with_name("read-bulk.mjs").as_uri()))
+    command = ["node", "--input-type=module", "-e", script]
+    lines = subprocess.check_output(command, input=json.dumps(given).encode()).splitlines()
+    for group, line in zip(groups, lines, strict=True):
+        records = map(suite.recipe(group).__getitem__, range(group.count))
+        assert json.loads(line) == [
+            [
+                None if one.ids else one.text,
+                one.token_ids,
+                *map(one.answer.get, ("decoded", "offsets")),
+            ]
+            for one in records
+        ], group.case
 
 
 def test_a_folder_in_use_is_left_alone_and_an_empty_one_is_filled(tmp_path):

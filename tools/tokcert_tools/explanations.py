@@ -79,8 +79,9 @@ class Explainer:
         traces = sorted(fault.traces, key=lambda trace: trace.series.case not in own)
         for series, _, samples in [trace for trace in traces if not trace.series.context][:3]:
             groups = self._groups(series.case, series.model)
-            for group in (group for group in groups if group.inputs):
-                yield from (self._example(group, group.inputs[at]) for at, _ in samples[:2])
+            for group in (group for group in groups if not group.is_sweep):
+                inputs = self._suite.inputs(group)
+                yield from (self._example(group, inputs[at]) for at, _ in samples[:2])
 
     def _in_force(self, rule_id: str) -> Iterator[str]:
         successors = self._replaced_by.get(rule_id)
@@ -109,7 +110,8 @@ class Explainer:
             for group in self._groups(case, self._suite.cases[case]["models"][0]):
                 if group.context:
                     yield f"  {quoted(group.context)} with each code point, on {group.model}"
-                yield from (self._example(group, record) for record in group.inputs[:each])
+                inputs, count = self._suite.inputs(group), group.count or len(group.inputs)
+                yield from (self._example(group, inputs[at]) for at in range(min(each, count)))
 
     def _example(self, group: Group, record: Record) -> str:
         model = self._suite.models[group.model]

@@ -166,7 +166,7 @@ class Runner:
             known = self._sweep_answers(group)
             prepared = (self._prepare_sweep(batch, known, judge) for batch in batches)
         else:
-            inputs = self.suite.recipe(group) if group.is_bulk else group.inputs
+            inputs = self.suite.inputs(group)
             prepared = (self._prepare(batch, inputs, judge) for batch in batches)
         following = next(prepared)
         session.submit(following[0])

@@ -26,6 +26,7 @@ from tokcert.suite.characters import Characters
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.recipes import Recipe, read_recipe
+from tokcert.suite.records import Record
 from tokcert.suite.sweeps import Runs
 
 MANIFEST, UNICODE, FAULTS = "manifest.json", "unicode.json", "faults.json"
@@ -92,6 +93,9 @@ class Suite:
             return read_recipe(document, group, lambda: self.vocabulary(self.models[group.model]))
 
         return self.read(group.answers, "bulk", parse)
+
+    def inputs(self, group: Group) -> Recipe | list[Record]:
+        return self.recipe(group) if group.is_bulk else group.inputs
 
     def is_bulk(self, case: str) -> bool:
         return bool(self.cases[case].get("bulk"))

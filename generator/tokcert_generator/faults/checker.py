@@ -89,9 +89,12 @@ class ModelChecker:
         session = Session(lambda: InProcess(while_loading), limits)
         implementation = session.start()
         with swapped(swaps):
-            check("exact", [one for one in batches if id(one) not in self.slow_batches], exact)
+            quick = [one for one in batches if id(one) not in self.slow_batches]
+            check("exact", [one for one in quick if not one.group.is_bulk], exact)
             if with_slow_checks or any(not failure.batch.needs for failure in exact.failures):
                 check("exact", [one for one in batches if id(one) in self.slow_batches], exact)
+            # Last, since they fill any cache that a fault keeps.
+            check("exact", [one for one in quick if one.group.is_bulk], exact)
             check("core", failing_batches(exact), core)
         session.close()
         # A tokenizer and its caches form a cycle.

@@ -1,6 +1,7 @@
 """`tokcert faults`."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +11,7 @@ from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
     from tokcert_generator.faults.diagnosis_score import DiagnosisScore
+    from tokcert_generator.faults.fault import Fault
     from tokcert_generator.faults.survival import Verdict
 
 _CASES_SHOWN = 3
@@ -24,6 +26,10 @@ def faults(
     verbose: Annotated[bool, typer.Option("--verbose", help="List every case.")] = False,
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also measure how well each fault is named.")
+    ] = False,
+    exemptions: Annotated[
+        bool,
+        typer.Option("--exemptions", help="Only try the claims that no input can show a fault."),
     ] = False,
 ) -> None:
     """Run each catalogued fault through the suite, and fail if one survives."""
@@ -49,6 +55,8 @@ def faults(
     if not chosen:
         raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
     folder = oracles or bundled("oracles")
+    if exemptions:
+        raise typer.Exit(_try_exemptions(folder, chosen))
     suite, tasks, coverage = default_run(folder)
     outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
     verdicts = [
@@ -66,6 +74,17 @@ def faults(
     if is_stale:
         print(f"{FAULTS} holds other answers than these. Run `tokcert generate`.")
     raise typer.Exit(1 if survivors or is_stale else 0)
+
+
+def _try_exemptions(folder: Path, chosen: list["Fault"]) -> int:
+    from tokcert_generator.faults.exemptions import refuted_exemptions
+
+    refuted = refuted_exemptions(folder, chosen)
+    for (fault, profile), cases in refuted.items():
+        print(f"SHOWN  {fault} in {profile}, by {', '.join(sorted(set(cases)))}")
+    claims = sum(len(fault.invisible_on) for fault in chosen)
+    print(f"{claims - len(refuted)} of {claims} exemptions hold.")
+    return 1 if refuted else 0
 
 
 def _print_verdict(verdict: "Verdict", verbose: bool) -> None:

@@ -1,0 +1,44 @@
+"""Making the inputs of bulk cases."""
+
+import pytest
+from own_files import VOCAB, bert_folder, tokcert
+
+from tokcert_generator.recipes.slide import slid_texts
+
+POWERS = [1 << n for n in range(4, 18)]
+LOSES_AN_ENTRY = """
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
+
+class Port(TokenizersAdapter):
+    def encode(self, *, texts, **request):
+        return super().encode(texts=[text.replace("zyzzyva", "zy") for text in texts], **request)
+"""
+
+
+@pytest.mark.parametrize(("codec", "width"), [("utf-8", 1), ("utf-16-le", 2), ("utf-32-le", 4)])
+def test_the_mark_lies_at_every_power_of_two_in_each_unit(codec, width):
+    def lies_there(text):
+        data = text.encode(codec)
+        return all(
+            data[: width * power].endswith("😀é".encode(codec))
+            and data[width * power :].startswith("中".encode(codec))
+            for power in POWERS
+        )
+
+    assert any(map(lies_there, slid_texts("😀é|中", 16, 131_072)))
+
+
+def test_each_place_inside_a_character_lies_there():
+    texts = [text.encode() for text in slid_texts("😀", 16, 64)]
+    assert [text.index("😀".encode()) for text in texts[:3]] == [15, 14, 13]
+
+
+def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_texts):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    filler = [f"word{number}" for number in range(3000)]
+    vocab = [*VOCAB, *filler[:1500], "zyzzyva", *filler[1500:]]
+    folder = bert_folder(tmp_path / "model", vocab, do_lower_case=False)
+    (tmp_path / "port.py").write_text(LOSES_AN_ENTRY)
+    selection = ["--select", "vocabulary/*", "--select", "position/added-token"]
+    assert tokcert("run", "--model", folder, *selection, f"{tmp_path / 'port.py'}:Port") == 1
+    assert f'these entries fail: {vocab.index("zyzzyva")} "zyzzyva".' in capsys.readouterr().out
