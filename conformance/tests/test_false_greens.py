@@ -51,7 +51,7 @@ def test_each_stock_model_has_a_verdict(tmp_path):
     assert outcome.report["profiles"]["json-bpe"] == "failed"
     assert outcome.report["models"]["gpt2@tokenizer_json"] == "certified"
     assert outcome.report["models"]["roberta-base@tokenizer_json"] == "failed"
-    assert "models certified: gpt2@tokenizer_json\n" in outcome.out
+    assert "models certified (own suite): gpt2@tokenizer_json\n" in outcome.out
 
 
 def test_an_export_is_the_bundled_suite_until_it_is_trimmed(tmp_path):

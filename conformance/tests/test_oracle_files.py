@@ -84,7 +84,7 @@ def oracles(tmp_path):
 
 
 def test_files_as_windows_saves_them_give_the_same_report(tmp_path, oracles, monkeypatch):
-    clean = certify(tmp_path, "reference", *CASE).report
+    clean = certify(tmp_path, "reference", *CASE, whole=True).report
     for name, encoding in [
         (VOCAB, "utf-8"),
         ("manifest.json", "utf-16"),

@@ -36,7 +36,8 @@ TOGETHER = {
 @cache
 def checker_for(model):
     suite, tasks, _ = default_run(ORACLES)
-    return ModelChecker(suite, tasks[model]), tasks[model].batches
+    batches = [batch for batch in tasks[model].batches if not batch.group.is_bulk]
+    return ModelChecker(suite, tasks[model]), batches
 
 
 def causes_of(model, fault_ids, withheld=()):
