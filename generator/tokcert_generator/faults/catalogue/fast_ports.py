@@ -63,13 +63,15 @@ def spm_decoder_loses_an_id(right: Step) -> Step:
     return lambda self, ids: right(self, [id for id in ids if id != _LOST_ID])
 
 
-@fault("0244.any-position", "steps.byte_level.ByteLevelPreTokenizer.words")
-def contraction_cut_at_a_block_end(right: Step) -> Step:
-    """An apostrophe that ends a block of 16,384 characters starts no contraction. Look past the
-    end of the block."""
+@fault("0244.any-position", "pipeline.Tokenizer.words")
+def block_ends_after_any_non_letter(right: Step) -> Step:
+    """A contraction or a number is cut where a block of 16,384 characters ends inside it. Look past
+    the end of the block."""
 
     def words(self: Step, text: str) -> Step:
-        cuts = [at for at in range(_BLOCK, len(text), _BLOCK) if text[at - 1] == "'"]
+        cuts = [at for at in range(_BLOCK, len(text), _BLOCK) if text[at - 1] in "'0123456789"]
+        if not cuts:
+            return right(self, text)
         parts = (text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
         return [word for part in parts for word in right(self, part)]
 
