@@ -7,6 +7,7 @@ every cache belongs to a tokenizer. So one step can be replaced from outside, to
 
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
 from tokcert_reference.formats.loading import LoadLimits
+from tokcert_reference.formats.rank_file import load_tiktoken
 from tokcert_reference.formats.tokenizer_json import load_tokenizer_json
 from tokcert_reference.formats.vocab_merges import load_vocab_merges
 from tokcert_reference.formats.vocab_txt import load_vocab_txt
@@ -17,6 +18,7 @@ from tokcert_reference.formats.wordpiece_vocabulary import (
     WordPieceVocabulary,
 )
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.sentencepiece.model_file import load_sentencepiece
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
 from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
@@ -30,6 +32,7 @@ __all__ = [
     "LoadLimits",
     "ModelError",
     "PieceType",
+    "RankTokenizer",
     "SentencePieceTokenizer",
     "SentencePieceVocabulary",
     "SpecialTokenTemplate",
@@ -38,6 +41,7 @@ __all__ = [
     "WordPieceTokenizer",
     "WordPieceVocabulary",
     "load_sentencepiece",
+    "load_tiktoken",
     "load_tokenizer_json",
     "load_vocab_merges",
     "load_vocab_txt",

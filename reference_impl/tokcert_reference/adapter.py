@@ -4,15 +4,18 @@ from importlib import metadata
 from typing import Any
 
 from tokcert_reference.errors import InputError, UnsupportedError
-from tokcert_reference.formats import tokenizer_json, vocab_merges, vocab_txt
+from tokcert_reference.formats import rank_file, tokenizer_json, vocab_merges, vocab_txt
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.formats.loading import DEFAULT_LIMITS
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.sentencepiece import model_file
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
 
-FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json")
+AnyTokenizer = Tokenizer | SentencePieceTokenizer | RankTokenizer
+
+FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json", "tiktoken")
 FEATURES = (
     *("tokens", "type_ids", "attention_mask", "offsets", "added_tokens", "special_tokens"),
     *("pairs", "decode", "normalize", "pre_tokenize", "lone_surrogates"),
@@ -23,13 +26,14 @@ _VOCAB_TXT_OPTIONS = (
 )
 
 
-def load_tokenizer(
-    format: str, path: str, options: dict[str, Any]
-) -> Tokenizer | SentencePieceTokenizer:
+def load_tokenizer(format: str, path: str, options: dict[str, Any]) -> AnyTokenizer:
     if format == "sentencepiece":
         return SentencePieceTokenizer(model_file.load_sentencepiece(path))
     if format == "tokenizer_json":
         return tokenizer_json.load_tokenizer_json(path)
+    if format == "tiktoken":
+        special = {entry["content"]: entry["id"] for entry in options["added_tokens"]}
+        return rank_file.load_tiktoken(path, pattern=options["pattern"], special_tokens=special)
     if format not in FORMATS:
         raise UnsupportedError(f"the reference has no format {format!r}")
     entries = Node(options["added_tokens"], DEFAULT_LIMITS, ("added_tokens",))
@@ -46,10 +50,10 @@ def load_tokenizer(
 
 
 class ReferenceAdapter:
-    _loaded: Tokenizer | SentencePieceTokenizer | None = None
+    _loaded: AnyTokenizer | None = None
 
     @property
-    def tokenizer(self) -> Tokenizer | SentencePieceTokenizer:
+    def tokenizer(self) -> AnyTokenizer:
         if self._loaded is None:
             raise InputError("no model is loaded")
         return self._loaded
@@ -80,6 +84,10 @@ class ReferenceAdapter:
         want: list[str] | None = None,
     ) -> dict[str, Any]:
         tokenizer, want = self.tokenizer, want or []
+        if isinstance(tokenizer, RankTokenizer):
+            if want or pairs or add_special_tokens:
+                raise UnsupportedError("a rank file gives plain ids alone")
+            return {"ids": [*map(tokenizer.encode_to_ids, texts)]}
         is_ids_only = set(want) <= {"tokens"}
         encode: Any = tokenizer.encode_to_ids if is_ids_only else tokenizer.encode
         if pairs is None and not add_special_tokens:
@@ -101,15 +109,16 @@ class ReferenceAdapter:
 
     def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
         tokenizer = self.tokenizer
-        if isinstance(tokenizer, SentencePieceTokenizer):
+        if not isinstance(tokenizer, Tokenizer):
             return [*map(tokenizer.decode, ids)]
         return [tokenizer.decode(each, skip_special_tokens=skip_special_tokens) for each in ids]
 
     def normalize(self, *, texts: list[str]) -> list[str]:
-        return [*map(self.tokenizer.normalize, texts)]
+        tokenizer = self.tokenizer
+        return texts if isinstance(tokenizer, RankTokenizer) else [*map(tokenizer.normalize, texts)]
 
     def pre_tokenize(self, *, texts: list[str]) -> list[list[str]]:
         tokenizer = self.tokenizer
-        if isinstance(tokenizer, SentencePieceTokenizer):
-            raise UnsupportedError("SentencePiece has no pre-tokenizer")
+        if not isinstance(tokenizer, Tokenizer):
+            raise UnsupportedError("this format has no pre-tokenizer")
         return [*map(tokenizer.pre_tokenize, texts)]

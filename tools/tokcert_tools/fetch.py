@@ -1,5 +1,6 @@
 """Rebuilding the stock model files from the sources that models.toml pins."""
 
+import pkgutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,13 @@ from tokcert.storage.files import inside, read_bytes, read_toml, write_atomicall
 from tokcert.storage.schemas import validate
 
 Table = Mapping[str, Any]
+
+# By name, since one needs an upstream library.
+_CONVERSIONS = {
+    "fairseq": "tokcert_tools.fairseq:to_fairseq_layout",
+    "qwen2": "tokcert_tools.built_models:qwen2_from_ranks",
+    "clip": "tokcert_tools.built_models:clip_from_merges",
+}
 
 
 def fetch_models(
@@ -48,9 +56,7 @@ def _fetch(source: Table, file: Table) -> bytes:
     try:
         content = download(package, source["revision"], file["name"])
         if "convert" in file:
-            from tokcert_tools.fairseq import to_fairseq_layout
-
-            content = to_fairseq_layout(content)
+            content = pkgutil.resolve_name(_CONVERSIONS[file["convert"]])(content)
     except ImportError as error:
         raise InputError(
             f"{place}: fetching needs {error.name}. Install tokcert with its `generate` extra."

@@ -3,11 +3,14 @@
 from tokcert.console.errors import InputError
 from tokcert.formats.format import Format
 from tokcert.formats.sentencepiece import SENTENCEPIECE
+from tokcert.formats.tiktoken import TIKTOKEN
 from tokcert.formats.tokenizer_json import TOKENIZER_JSON
 from tokcert.formats.vocab_merges import VOCAB_MERGES
 from tokcert.formats.vocab_txt import VOCAB_TXT
 
-FORMATS = {one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON)}
+FORMATS = {
+    one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN)
+}
 
 
 def format_named(name: str) -> Format:

@@ -48,6 +48,13 @@ SENTENCEPIECE = Authority(
     operations=("encode", "decode", "normalize"),
     other_packages=("protobuf",),
 )
+TIKTOKEN = Authority(
+    package="tiktoken",
+    pin=_pin("tiktoken"),
+    adapter=f"{__package__}.tiktoken_adapter:TiktokenAdapter",
+    formats=("tiktoken",),
+    operations=("encode", "decode"),
+)
 TOKENIZERS = Authority(
     package="tokenizers",
     pin=_pin("tokenizers"),
@@ -56,7 +63,7 @@ TOKENIZERS = Authority(
     operations=("encode", "decode", "normalize", "pre_tokenize"),
 )
 
-AUTHORITIES = {one.package: one for one in (SENTENCEPIECE, TOKENIZERS)}
+AUTHORITIES = {one.package: one for one in (SENTENCEPIECE, TIKTOKEN, TOKENIZERS)}
 
 
 def authority_of(format_name: str) -> Authority:

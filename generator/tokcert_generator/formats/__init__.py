@@ -3,11 +3,13 @@
 from tokcert.console.errors import InputError
 from tokcert_generator.formats.handler import FormatHandler
 from tokcert_generator.formats.sentencepiece import SentencePieceHandler
+from tokcert_generator.formats.tiktoken import TiktokenHandler
 from tokcert_generator.formats.tokenizer_json import TokenizerJsonHandler
 from tokcert_generator.formats.vocab_merges import VocabMergesHandler
 from tokcert_generator.formats.vocab_txt import VocabTxtHandler
 
 HANDLERS: list[FormatHandler] = [
+    TiktokenHandler(),
     VocabMergesHandler(),
     VocabTxtHandler(),
     TokenizerJsonHandler(),

@@ -53,6 +53,12 @@ class ModelFolder:
     def pipeline(self) -> Pipeline | None:
         return self.named_class.pipeline if self.named_class else None
 
+    def ignore_unreadable_tokenizer_json(self) -> None:
+        try:
+            self.step("model", "")
+        except InputError:
+            self.tokenizer_json = {}
+
     def flag(self, key: str, otherwise: Any = None) -> Any:
         value = self.config.get(key)
         if not isinstance(value, bool | None):

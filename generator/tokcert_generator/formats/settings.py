@@ -21,7 +21,8 @@ class Settings:
     folder: ModelFolder
     notes: list[str]
     lowercase: bool | None = None
-    """From the command line."""
+    pattern: str | None = None
+    """Both from the command line."""
 
     def word_piece_options(self, vocab: Path) -> Table:
         lowercase = self.lowercase

@@ -23,8 +23,10 @@ from tokcert_generator.formats.handler import (
 )
 from tokcert_generator.formats.json_steps import json_steps
 from tokcert_generator.formats.sentencepiece import proto_tools
+from tokcert_generator.spec.crossing import with_crossing_merges
 from tokcert_generator.spec.entries import added_tokens, declared_tokens, vocabulary_entries
 
+TEKKEN_IS_NOT_READ = "Mistral's tekken.json is not supported. Give the model's tokenizer.json."
 _JSON_SECTIONS = (
     *("truncation", "padding", "added_tokens", "normalizer"),
     *("pre_tokenizer", "post_processor", "decoder"),
@@ -71,6 +73,8 @@ class TokenizerJsonHandler(FormatHandler):
         document = parse_json(text, path)
         if not isinstance(document, dict):
             raise InputError(f"{path}: is not a JSON object. Check the file.")
+        if isinstance(document.get("vocab"), list) and "config" in document:
+            raise InputError(f"{path}: {TEKKEN_IS_NOT_READ}")
         if not isinstance(document.get("model"), dict):
             raise InputError(f'{path}: has no "model", so it is no tokenizer.json. Check the file.')
         return [turned_off(text, _TURNED_OFF, path, notes).encode()]
@@ -88,6 +92,8 @@ def _steps(document: dict[str, Any]) -> Iterator[Step]:
             if step["type"] == "BertNormalizer" and step["strip_accents"] is None:
                 step["strip_accents"] = step["lowercase"]
             yield Step(section, step["type"], switches(step))
+            if step["type"] == "Split":
+                yield Step("pattern", "Split", tuple(step["pattern"].values()))
     for model in json_steps(document, "model"):
         yield Step("model", model["type"], tuple(bool(model.get(key)) for key in _MODEL_SWITCHES))
     yield from (Step("limits", key) for key in _LIMITS if document.get(key))
@@ -95,6 +101,7 @@ def _steps(document: dict[str, Any]) -> Iterator[Step]:
 
 
 def _document(table: Table) -> Any:
+    table = with_crossing_merges(table)
     declared = _with_charsmap(table.get("json", {}), table)
     model = dict(declared.pop("model", {}))
     tokens = declared_tokens(table, _nulled(model.get("continuing_subword_prefix")) or "")

@@ -1,5 +1,6 @@
 """The user's model in each format that it ships, built like any model of the spec."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from tokcert.storage.files import read_text, write_atomically
 from tokcert.suite.model import Model, family_of
 from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
-from tokcert_generator.formats import handler_of
+from tokcert_generator.formats import HANDLERS, handler_of
 from tokcert_generator.formats.build import build_model
 from tokcert_generator.formats.model_folder import TOKENIZER_JSON, ModelFolder
 from tokcert_generator.formats.settings import Settings
@@ -57,11 +58,14 @@ class OwnModel:
 
 
 @contextmanager
-def open_model(given: str, lowercase: bool | None) -> Iterator[OwnModel]:
+def open_model(
+    given: str, lowercase: bool | None, pattern: str | None = None
+) -> Iterator[OwnModel]:
     """`given` is a file, a folder, the name of a stock model or a Hugging Face id."""
     if stock := _stock_declarations(given):
-        if lowercase is not None:
-            raise InputError(f"{given} is a stock model, with its own options. Drop --lowercase.")
+        if lowercase is not None or pattern is not None:
+            flag = "--pattern" if lowercase is None else "--lowercase"
+            raise InputError(f"{given} is a stock model, with its own options. Drop {flag}.")
         own = OwnModel(bundled("oracles"), notes=[f"This is about the stock model {given} alone."])
         for declaration in stock:
             own.add(declaration)
@@ -70,23 +74,45 @@ def open_model(given: str, lowercase: bool | None) -> Iterator[OwnModel]:
     source = find_source(given)
     folder, class_notes = ModelFolder(source.folder), list[str]()
     source = with_known_pipelines(source, folder, class_notes)
-    has_option = any("lowercase" in format_named(name).options for name in source.files)
-    if lowercase is not None and not has_option:
-        raise InputError(
-            f"{given}: no vocab.txt is read from it, so its file decides. Drop --lowercase."
-        )
+    for option, value in {"lowercase": lowercase, "pattern": pattern}.items():
+        takers = [one for one in HANDLERS if option in one.format.options]
+        if value is not None and not any(one.format.name in source.files for one in takers):
+            raise InputError(
+                f"{given}: no {takers[0].description} is read from it, so its file decides. "
+                f"Drop --{option}."
+            )
     with tempfile.TemporaryDirectory(prefix="tokcert-") as scratch:
         whose = f"This is about your own model {source.name} ({source.origin}), not the stock ones."
         own = OwnModel(Path(scratch), notes=[whose])
-        settings = Settings(folder, own.notes, lowercase)
-        for format_name, originals in source.files.items():
-            model = own.add(_declare(source, format_name, settings, own.folder))
-            _try_upstream(model, own.folder, originals)
-            own.add_variants(model)
+        source = _add_formats(own, source, Settings(folder, own.notes, lowercase, pattern))
         own.notes += class_notes
         own.notes += _differences_between_formats(list(own.models.values()), folder)
         own.notes += differences_from_transformers(source, folder)
         yield own
+
+
+def _add_formats(own: OwnModel, source: Source, settings: Settings) -> Source:
+    """Leaves out a format that cannot be read, if another can. Returns what was read."""
+    errors: dict[str, InputError] = {}
+    if "tokenizer_json" in source.files:
+        # The other formats take settings from it.
+        settings.folder.ignore_unreadable_tokenizer_json()
+    for format_name, originals in source.files.items():
+        try:
+            declaration = _declare(source, format_name, settings, own.folder)
+            authority_of(format_name).require()
+            _try_upstream(
+                build_model(declaration, [own.folder / "models"])[0], own.folder, originals
+            )
+        except InputError as error:
+            errors[format_name] = error
+        else:
+            own.add_variants(own.add(declaration))
+    if not own.models:
+        raise InputError("\n".join(map(str, errors.values())))
+    for problem in errors.values():
+        own.notes.append(f"Not tested: {str(problem).replace(f'{source.folder}{os.sep}', '')}")
+    return replace(source, files={k: v for k, v in source.files.items() if k not in errors})
 
 
 def _stock_declarations(given: str) -> list[Declaration]:
@@ -127,7 +153,7 @@ def _differences_between_formats(models: list[Model], folder: ModelFolder) -> It
     """Also where the vocabulary alone was given."""
     path = folder.path / TOKENIZER_JSON
     for model in models:
-        if model.options and path.is_file():
+        if model.options and folder.tokenizer_json:
             steps = handler_of("tokenizer_json").components(read_text(path).encode(), {})
             if lost := {*steps} - {*model.components, "truncation", "padding"}:
                 yield (

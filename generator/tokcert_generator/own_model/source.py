@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tokcert.console.errors import InputError, gist
+from tokcert.console.errors import InputError
 from tokcert.formats import FORMATS
 from tokcert_generator.formats import HANDLERS, handler_of
 from tokcert_generator.formats.model_folder import MODEL_CONFIG, SETTINGS_FILES
+from tokcert_generator.formats.tokenizer_json import TEKKEN_IS_NOT_READ
+from tokcert_generator.own_model.hub import HubId, fetch_snapshot
 
-_HUB_ID = re.compile(r"(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@([\w./-]+))?", re.ASCII)
-_FILE_SUFFIXES = (".json", ".txt", ".model", ".bpe", ".spm")
+_FILE_SUFFIXES = (".json", ".txt", ".model", ".bpe", ".spm", ".tiktoken")
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,17 @@ def _safe_name(name: str) -> str:
 
 
 def _in_folder(folder: Path, given: str) -> dict[str, list[Path]]:
-    files = {name: paths for name in FORMATS if (paths := handler_of(name).find_in(folder))}
+    found: dict[str, list[Path]] = {}
+    for handler in HANDLERS:
+        # Two formats may go by one file name.
+        if (paths := handler.find_in(folder)) and paths not in found.values():
+            found[handler.format.name] = paths
+    files = {name: found[name] for name in FORMATS if name in found}
+    if not files and (folder / "tekken.json").exists():
+        raise InputError(f"{given}: {TEKKEN_IS_NOT_READ}")
     if not files:
         *kinds, last = (handler_of(name).description for name in FORMATS)
-        way_out = "If it has another name, give the file."
+        way_out = "If it has another name, give the file. If it is in a subfolder, add /SUBFOLDER."
         raise InputError(f"{given}: holds no {', '.join(kinds)} or {last}. {way_out}")
     return files
 
@@ -84,25 +92,11 @@ def _recognised(path: Path) -> dict[str, list[Path]]:
 
 
 def _from_hub(given: str) -> Source:
-    parts = _HUB_ID.fullmatch(given)
+    hub = HubId.parse(given)
     # A mistyped path is not sent to the hub.
-    if not parts or given.endswith(_FILE_SUFFIXES) or Path(given.split("/")[0]).is_dir():
+    if not hub or given.endswith(_FILE_SUFFIXES) or Path(given.split("/")[0]).is_dir():
         raise InputError(f"{given}: there is no such file or folder. Check the path.")
-    try:
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils.tqdm import disable_progress_bars
-
-        disable_progress_bars()
-        wanted = [*_hub_names(), *SETTINGS_FILES, MODEL_CONFIG]
-        folder = Path(snapshot_download(parts[1], revision=parts[2], allow_patterns=wanted))
-    except ImportError:
-        raise InputError(
-            f"{given}: fetching it needs: pip install '.[generate]', in a clone"
-        ) from None
-    except Exception as error:  # The hub's errors have no common base across its versions.
-        raise InputError(
-            f"{given}: is no file or folder, and cannot be fetched from Hugging Face: "
-            f"{gist(error)}. Check the name and the network. A gated model needs `hf auth login`."
-        ) from None
-    name = _safe_name(parts[1].rpartition("/")[2])
-    return Source(name, folder, _in_folder(folder, given), f"{parts[1]} at {folder.name[:12]}")
+    snapshot = fetch_snapshot(hub, given, _hub_names(), [*SETTINGS_FILES, MODEL_CONFIG])
+    folder, name = snapshot / hub.subfolder, _safe_name(hub.repository.rpartition("/")[2])
+    origin = f"{hub.repository}/{hub.subfolder}".rstrip("/")
+    return Source(name, folder, _in_folder(folder, given), f"{origin} at {snapshot.name[:12]}")

@@ -249,7 +249,10 @@ class Recorder:
         texts = [record.text, record.pair or ""]
         if not added or any(entry["content"] in text for entry in added for text in texts):
             return bool(added)
-        return answer_to(record, group, self._without_added_tokens) != record.answer
+        try:
+            return answer_to(record, group, self._without_added_tokens) != record.answer
+        except Refusal:  # It has no such id to decode.
+            return True
 
     def _stages(self, record: Record, group: Group) -> Answer:
         """What upstream's earlier stages make of a short, plain text, for diagnosis."""

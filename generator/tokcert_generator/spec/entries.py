@@ -37,11 +37,12 @@ def _alphabet(declared: str | list[str], prefix: str) -> list[Entry]:
         return [_entry(stand_in) for stand_in in _STAND_INS]
     if declared == "byte_pieces":
         return [(f"<0x{byte:02X}>", 0.0, "byte") for byte in range(256)]
+    named = [entry for name in declared if name == "byte_pieces" for entry in _alphabet(name, "")]
     characters: list[str] = []
-    for span in declared:
+    for span in (span for span in declared if span != "byte_pieces"):
         ends = [int(end, 16) for end in span.split("-")]
         characters += map(chr, range(ends[0], ends[-1] + 1))
-    return [_entry(mark + character) for mark in ("", prefix) for character in characters]
+    return [_entry(mark + character) for mark in ("", prefix) for character in characters] + named
 
 
 def added_tokens(declared: list[dict[str, Any]], tokens: list[str]) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from tokcert_reference.models.bpe import Bpe
 _SLOW_STEPS = (
     "formats.json_values.parse",
     "formats.json_models.model",
+    "formats.rank_file.read_ranks",
     "formats.vocab_merges.read_vocab",
     "formats.vocab_merges.read_merges",
     "formats.vocab_txt.load_vocab_txt",

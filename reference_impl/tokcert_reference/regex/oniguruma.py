@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokcert_reference.regex import oniguruma_classes
 from tokcert_reference.regex.oniguruma_reader import Reader
-from tokcert_reference.regex.patterns import Pattern
+from tokcert_reference.regex.patterns import Pattern, ResumingPattern
 from tokcert_reference.unicode import ranges
 from tokcert_reference.unicode.ranges import Ranges
 
@@ -27,15 +27,12 @@ class Part(NamedTuple):
 
 def translate(pattern: str) -> Pattern:
     translator = Translator(pattern)
-    try:
-        part = either(translator.alternatives(frozenset()))
-        if not translator.at_end():
-            raise translator.broken("a parenthesis closes nothing")
-        return Pattern(part.source, may_be_empty=part.may_be_empty)
-    except re.error as error:  # such as a look-behind of no fixed length
-        raise translator.unsupported(f"what Python's `re` refuses ({error.msg})") from None
-    except RecursionError:
-        raise translator.unsupported("such deep nesting") from None
+    elsewhere = translator.translated()
+    if not translator.has_resumption:
+        return elsewhere
+    translator = Translator(pattern)
+    translator.resumption = ""
+    return ResumingPattern(translator.translated(), elsewhere)
 
 
 def either(alternatives: list[Part]) -> Part:
@@ -48,16 +45,35 @@ class Translator(Reader):
 
     atomic_groups = 0
     folded = ""  # the latest literal characters that ignore case
+    depth = 0
+    has_resumption = False
+    resumption = "(?!)"  # what \G stands for: nothing where a search starts, and failure elsewhere
+
+    def translated(self) -> Pattern:
+        try:
+            part = either(self.alternatives(frozenset()))
+            if not self.at_end():
+                raise self.broken("a parenthesis closes nothing")
+            return Pattern(part.source, may_be_empty=part.may_be_empty)
+        except re.error as error:  # such as a look-behind of no fixed length
+            raise self.unsupported(f"what Python's `re` refuses ({error.msg})") from None
+        except RecursionError:
+            raise self.unsupported("such deep nesting") from None
 
     def alternatives(self, options: frozenset[str]) -> list[Part]:
+        self.depth += 1
         found = [self.sequence(options)]
         while self.take(r"\|"):
             self.folded = ""
             found.append(self.sequence(options))
+        self.depth -= 1
         return found
 
     def sequence(self, options: frozenset[str]) -> Part:
         parts = []
+        if self.depth == 1 and self.take(r"\\G"):  # anywhere else, it is refused
+            self.has_resumption = True
+            parts.append(Part(self.resumption, True))
         while not self.at_end() and not self.sees("[|)]"):
             if switch := self.take(r"\(\?(?=[im-])([im]*)(?:-([im]*))?\)"):
                 # It holds to the end of the group, and takes in later alternatives.
@@ -82,11 +98,17 @@ class Translator(Reader):
                     raise self.broken(f"a repeat count is over {MOST_REPEATS:,}")
                 if most and int(most) < least:
                     raise self.unsupported("a repeat whose bounds are reversed")
-                # After {n} a "?" is a repeat of its own, and after any braces a "+" is.
+                # After {n} a "?" is a repeat of its own.
                 lazy = "?" if "," in repeat[0] and self.take(r"\?") else ""
                 source = f"(?:{part.source}){repeat[0]}{lazy}"
+                if self.is_possessive_after_braces():
+                    source = self.atomic(source)
             part = Part(source, least == 0)
         return part
+
+    def is_possessive_after_braces(self) -> bool:
+        """Here a "+" after braces is a repeat of its own."""
+        return False
 
     def atomic(self, source: str) -> str:
         """`re` has no atomic groups before 3.11, but never goes back into a look-ahead."""

@@ -84,11 +84,9 @@ def named(name: str, *, in_brackets: bool) -> Ranges | None:
 def with_other_cases(members: Ranges) -> Ranges:
     """Add each character that folds to the same single character as a member."""
     folds = {point: ord(to) for point, to in tables().case_folding.items() if len(to) == 1}
-    targets = {
-        to
-        for point, to in folds.items()
-        if ranges.contains(members, point) or ranges.contains(members, to)
-    }
+    cased = {*folds, *folds.values()}
+    held = set(ranges.code_points(ranges.intersection(members, ((min(cased), max(cased)),))))
+    targets = {to for point, to in folds.items() if point in held or to in held}
     sources = [point for point, to in folds.items() if to in targets]
     return ranges.union(members, ranges.of([*targets, *sources]))
 

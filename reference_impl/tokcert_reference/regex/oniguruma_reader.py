@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tokcert_reference.errors import ModelError, UnsupportedError
 from tokcert_reference.regex import oniguruma_classes
+from tokcert_reference.rules import implements
 from tokcert_reference.unicode import ranges
 from tokcert_reference.unicode.ranges import Ranges
 
@@ -15,7 +16,18 @@ _CODE_POINT = rf"\\(?:x\{{({_HEX}{{1,8}})\}}|u({_HEX}{{4}})|x([0-7]{_HEX}))"
 
 
 class Reader:
+    @implements(
+        "0249.contractions",
+        "0249.leading-character",
+        "0249.marks",
+        "0249.cased-words",
+        "0249.digits",
+        "0249.line-breaks-after-punctuation",
+        "0249.line-breaks",
+        "0249.whitespace-class",
+    )
     def __init__(self, pattern: str) -> None:
+        """A published pattern needs no code of its own: it is read as it is written."""
         self.pattern, self.position = pattern, 0
 
     def at_end(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,6 +14,8 @@ from tokcert_reference.unicode import ranges
 from tokcert_reference.unicode.ranges import Ranges
 
 BEHAVIORS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
+
+Search = Callable[[str, int], re.Match[str] | None]
 
 _find_astral = re.compile("[\U00010000-\U0010ffff]").search
 
@@ -39,13 +41,16 @@ class Pattern:
         return not self.may_be_empty and self.first_plane_regex.groups == 1
 
     def occurs_in(self, text: str) -> bool:
-        return self.regex_for(text).search(text) is not None
+        return self.searcher(text)(text, 0) is not None
+
+    def searcher(self, text: str) -> Search:
+        return self.regex_for(text).search
 
     @implements("0224.pattern")
     def spans(self, text: str) -> Iterator[Span]:
         """An empty match does not count right after another match, nor in an empty text."""
-        regex, position, last_end = self.regex_for(text), 0, None
-        while text and position <= len(text) and (match := regex.search(text, position)):
+        search, position, last_end = self.searcher(text), 0, None
+        while text and position <= len(text) and (match := search(text, position)):
             if match.start() == match.end() == last_end:
                 position += 1
             else:
@@ -53,11 +58,10 @@ class Pattern:
                 position = last_end = match.end()
 
     def replace(self, text: str, content: str) -> str:
-        regex = self.regex_for(text)
-        if not regex.search(text):
+        if not self.occurs_in(text):
             return text
         if self.can_use_re_split and not isinstance(text, Aligned):
-            return content.join(regex.split(text)[::2])
+            return content.join(self.regex_for(text).split(text)[::2])
         return alignment.splice(text, ((*span, content) for span in self.spans(text)))
 
     def cut(self, text: str) -> list[str]:
@@ -67,6 +71,20 @@ class Pattern:
         bounds = [0, *(bound for span in self.spans(text) for bound in span), len(text)]
         plain = str(text)
         return [plain[start:end] for start, end in pairwise(bounds)]
+
+
+class ResumingPattern(Pattern):
+    """One with `\\G`, which `re` lacks: it reads one way where a search starts, another after."""
+
+    can_use_re_split = False
+
+    def __init__(self, at_start: Pattern, elsewhere: Pattern) -> None:
+        self.at_start, self.elsewhere = at_start, elsewhere
+
+    @implements("0249.resumes")
+    def searcher(self, text: str) -> Search:
+        match, search = self.at_start.regex_for(text).match, self.elsewhere.regex_for(text).search
+        return lambda text, position: match(text, position) or search(text, position)
 
 
 def any_of(members: Ranges) -> Pattern:

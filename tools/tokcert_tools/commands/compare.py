@@ -28,6 +28,7 @@ def compare(
     adapter: options.AdapterName = None,
     model: options.ModelSource = None,
     lowercase: options.Lowercase = None,
+    pattern: options.Pattern = None,
     model_format: Annotated[
         str | None, typer.Option("--format", metavar="NAME", help="Only this format of the model.")
     ] = None,
@@ -81,7 +82,7 @@ def compare(
     documents = Corpus(corpus, field, kind) if corpus else None
     fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
     request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)
-    with open_model(model, lowercase) as own:
+    with open_model(model, lowercase, pattern) as own:
         connect = partial(Process, choice.command)
         report = comparer.compare(connect, own, request, Limits(timeout, load_timeout))
     report["bad_lines"] = documents.bad_lines if documents else 0

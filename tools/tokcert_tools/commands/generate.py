@@ -32,6 +32,7 @@ def generate(
     ] = None,
     model: options.ModelSource = None,
     lowercase: options.Lowercase = None,
+    pattern: options.Pattern = None,
     sweep: Annotated[
         Extent | None, typer.Option(help="By default, full for a spec and edges for --model alone.")
     ] = None,
@@ -67,12 +68,12 @@ def generate(
 
     if (select or no_sweeps) and not out:
         raise InputError("A part of the oracles must not replace the whole. Give --out a folder.")
-    is_model_alone = bool(model_arguments(model, lowercase)) and spec is None
+    is_model_alone = bool(model_arguments(model, lowercase, pattern)) and spec is None
     if is_model_alone and (select or no_sweeps or not out):
         raise InputError("--model needs --out, and takes --select or --no-sweeps only with --spec.")
     spec = spec or Path("spec")
     out = out or spec.resolve().parent / "oracles"
-    with nullcontext() if model is None else open_model(model, lowercase) as own:
+    with nullcontext() if model is None else open_model(model, lowercase, pattern) as own:
         if own and is_model_alone:
             plan = plan_own_model(own, edges_only=sweep != Extent.full)
         else:

@@ -34,8 +34,8 @@ AdapterName = Annotated[
     str | None,
     typer.Argument(
         metavar="NAME | module:Class | -- COMMAND...",
-        help="reference, tokenizers, sentencepiece or another installed adapter; a Python class, "
-        "in a module or a .py file; or a command that speaks the protocol.",
+        help="reference, tokenizers, sentencepiece, tiktoken or another installed adapter; a "
+        "Python class, in a module or a .py file; or a command that speaks the protocol.",
         show_default=False,
     ),
 ]
@@ -56,6 +56,10 @@ ModelSource = Annotated[
 ]
 Oracles = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Other oracles than the bundled ones.")
+]
+Pattern = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|REGEX", help="The split pattern of a rank file in --model."),
 ]
 Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="Run a Python adapter under this interpreter.")

@@ -14,10 +14,10 @@ _ABOUT_ONE_MODEL = ("This is about your own model ", "This is about the stock mo
 
 
 def choose_oracles(
-    oracles: Path | None, model: str | None, lowercase: bool | None, sweep: str
+    oracles: Path | None, model: str | None, lowercase: bool | None, pattern: str | None, sweep: str
 ) -> tuple[Path | None, list[str]]:
     """The folder, and the arguments that choose it again."""
-    arguments = model_arguments(model, lowercase)
+    arguments = model_arguments(model, lowercase, pattern)
     if model is None:
         return oracles, given("--oracles", oracles)
     if oracles:
@@ -26,7 +26,7 @@ def choose_oracles(
     from tokcert_generator.own_model.cache import cached_oracles
     from tokcert_generator.own_model.model import open_model
 
-    with open_model(model, lowercase) as own:
+    with open_model(model, lowercase, pattern) as own:
         return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
 
 
@@ -53,9 +53,10 @@ def model_files(model: str | None) -> list[Path]:
     return local_files(model)
 
 
-def model_arguments(model: str | None, lowercase: bool | None) -> list[str]:
-    if lowercase is None:
-        return given("--model", model)
-    if model is None:
+def model_arguments(model: str | None, lowercase: bool | None, pattern: str | None) -> list[str]:
+    if model is None and lowercase is not None:
         raise InputError("--lowercase is about your own vocab.txt. Give that as --model.")
-    return ["--model", model, "--lowercase" if lowercase else "--no-lowercase"]
+    if model is None and pattern is not None:
+        raise InputError("--pattern is about your own rank file. Give that as --model.")
+    casing = [] if lowercase is None else ["--lowercase" if lowercase else "--no-lowercase"]
+    return [*given("--model", model), *casing, *given("--pattern", pattern)]

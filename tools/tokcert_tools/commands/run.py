@@ -40,6 +40,7 @@ def run(
     oracles: options.Oracles = None,
     model: options.ModelSource = None,
     lowercase: options.Lowercase = None,
+    pattern: options.Pattern = None,
     known_failures: Annotated[
         Path | None, typer.Option(metavar="F", help="Pass if only these failures occur.")
     ] = None,
@@ -75,7 +76,7 @@ def run(
     elif known_failures:
         read.append(known_failures)
     refuse_bad_outputs(written, read)
-    folder, source = choose_oracles(oracles, model, lowercase, sweep.value)
+    folder, source = choose_oracles(oracles, model, lowercase, pattern, sweep.value)
     suite = Suite(folder)
     suite_files = [MANIFEST, *suite.manifest["files"]]
     refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
