@@ -19,7 +19,9 @@ def test_the_reference_is_certified_at_exact(tmp_path):
     assert "penalty-floor" in report["variants"]
 
 
-@pytest.mark.parametrize(("library", "profiles"), [("tokenizers", 15), ("sentencepiece", 6)])
+@pytest.mark.parametrize(
+    ("library", "profiles"), [("tokenizers", 17), ("sentencepiece", 7), ("tiktoken", 3)]
+)
 def test_upstream_gets_no_finding(tmp_path, library, profiles):
     report = certify(tmp_path, library, "--level", "exact").report
     assert report["findings"] == []

@@ -1,15 +1,22 @@
-// gpt-tokenizer, which reads no files: GPT-2's vocabulary is built in.
-import { decode, encode } from "gpt-tokenizer/encoding/gpt2";
+// gpt-tokenizer, which reads no files: its vocabularies are built in.
 import { serve } from "./serve.mjs";
+
+let library;
 
 await serve({
   name: "gpt-tokenizer",
-  formats: ["vocab_merges"],
+  formats: ["vocab_merges", "tiktoken"],
   features: ["added_tokens", "decode"],
-  load: ({ model }) => (model === "gpt2" ? {} : { unsupported: "only gpt2 is built in" }),
-  encode: ({ texts }) => ({ ids: texts.map((text) => encode(text, { allowedSpecial: "all" })) }),
+  async load({ model, options }) {
+    const encoding = model === "gpt2" ? model : options.encoding;
+    if (!encoding) return { unsupported: "only OpenAI's encodings are built in" };
+    library = await import(`gpt-tokenizer/encoding/${encoding}`);
+  },
+  encode: ({ texts }) => ({
+    ids: texts.map((text) => library.encode(text, { allowedSpecial: "all" })),
+  }),
   decode: ({ ids, skip_special_tokens }) =>
     skip_special_tokens
       ? { unsupported: "special tokens cannot be skipped" }
-      : { texts: ids.map((one) => decode(one)) },
+      : { texts: ids.map((one) => library.decode(one)) },
 });

@@ -97,6 +97,8 @@ class ModelChecker:
             check("exact", [one for one in quick if one.group.is_bulk], exact)
             check("core", failing_batches(exact), core)
         session.close()
+        places = {id(one): (id(one) in self.slow_batches, at) for at, one in enumerate(batches)}
+        exact.failures.sort(key=lambda failure: places[id(failure.batch)])
         # A tokenizer and its caches form a cycle.
         gc.collect(0)
         return exact, core

@@ -152,7 +152,7 @@ class _ModelTrial:
             for failure in exact.failures:
                 if id(failure.batch) not in slow_batches:
                     failed_quickly.add(failure.series)
-                    if not failure.batch.needs:
+                    if not (failure.batch.needs or failure.batch.group.is_bulk):
                         plain_failures.append(failure.batch.slot.case)
             for trace in traces_of(exact, core, self._suite):
                 (quick if trace.series in failed_quickly else slow).append(trace)

@@ -5,7 +5,7 @@ using Reply = System.Collections.Generic.Dictionary<string, object>;
 
 // ---- YOUR TOKENIZER: change this part only ----
 const string Name = "my-tokenizer", Version = "0.1.0";
-string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json
+string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
 
 // Return a function from a text to its ids, with no [CLS], <s> or the like added.
 // Throw NotSupportedException for a model or an option that your library does not offer.

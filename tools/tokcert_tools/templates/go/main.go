@@ -16,7 +16,7 @@ type encoder func(text string) ([]int, error)
 // ---- YOUR TOKENIZER: change this part only ----
 const name, version = "my-tokenizer", "0.1.0"
 
-var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json
+var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
 
 // load returns a function from a text to its ids, with no [CLS], <s> or the like added.
 // Wrap errors.ErrUnsupported for a model or an option that your library does not offer.

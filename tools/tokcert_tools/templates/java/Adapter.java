@@ -18,7 +18,7 @@ public class Adapter {
 
     // ---- YOUR TOKENIZER: change this part only ----
     static final String NAME = "my-tokenizer", VERSION = "0.1.0";
-    // Or vocab_merges, sentencepiece, tokenizer_json.
+    // Or vocab_merges, sentencepiece, tokenizer_json, tiktoken.
     static final List<String> FORMATS = List.of("vocab_txt");
 
     // Return a function from a text to its ids, with no [CLS], <s> or the like added.

@@ -7,7 +7,7 @@ class Unsupported extends Error {}
 // ---- YOUR TOKENIZER: change this part only ----
 const name = "my-tokenizer";
 const version = "0.1.0";
-const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json
+const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
 
 // Return a function from a text to its ids, with no [CLS], <s> or the like added.
 // Throw Unsupported for a model or an option that your library does not offer.

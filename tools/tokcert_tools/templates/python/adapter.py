@@ -8,7 +8,7 @@ from typing import Any
 
 # ---- YOUR TOKENIZER: change this part only ----
 NAME, VERSION = "my-tokenizer", "0.1.0"
-FORMATS = ["vocab_txt"]  # or vocab_merges, sentencepiece, tokenizer_json
+FORMATS = ["vocab_txt"]  # or vocab_merges, sentencepiece, tokenizer_json, tiktoken
 
 
 def load(format: str, path: str, options: dict[str, Any]) -> Callable[[str], list[int]]:

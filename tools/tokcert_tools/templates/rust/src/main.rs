@@ -9,7 +9,7 @@ type Encode = Box<dyn FnMut(&str) -> Outcome<Vec<u32>>>;
 // ---- YOUR TOKENIZER: change this part only ----
 const NAME: &str = "my-tokenizer";
 const VERSION: &str = "0.1.0";
-const FORMATS: &[&str] = &["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json
+const FORMATS: &[&str] = &["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
 
 /// Return a function from a text to its ids, with no [CLS], <s> or the like added.
 /// Return `None` for a model or an option that your library does not offer.
