@@ -130,3 +130,8 @@ def test_json_lines_on_standard_input_are_asked_about(monkeypatch, capsys):
     assert compare() == 2
     assert "--corpus-format jsonl" in capsys.readouterr().err
     assert compare("--corpus-format", "jsonl") == 0
+
+
+def test_a_column_is_found_in_any_case(tmp_path):
+    (tmp_path / "upper.csv").write_text("ID,TEXT\n1,one\n")
+    assert list(Corpus(tmp_path / "upper.csv").documents()) == [(2, "one")]

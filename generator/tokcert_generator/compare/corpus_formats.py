@@ -102,7 +102,7 @@ def _table(stream: TextIOWrapper, column: str, *, delimiters: str, quotes: bool)
     header_at, first = next(((n, one) for n, one in enumerate(lines, 1) if one.strip()), (0, ""))
     if not first:
         return
-    delimiter, names = _header(first, column, delimiters)
+    delimiter, names, column = _header(first, column, delimiters)
     rows = csv.reader(
         lines,
         delimiter=delimiter,
@@ -126,8 +126,8 @@ def _table(stream: TextIOWrapper, column: str, *, delimiters: str, quotes: bool)
         yield number, Bad(f"and the rest cannot be read ({error}). {way_out}")
 
 
-def _header(line: str, column: str, delimiters: str) -> tuple[str, list[str]]:
-    """The first delimiter under which the line names the column, and all the names."""
+def _header(line: str, column: str, delimiters: str) -> tuple[str, list[str], str]:
+    """The first delimiter under which the line names the column, all the names, and that one."""
     try:
         headers = {
             one: [name.strip() for name in next(csv.reader([line], delimiter=one))]
@@ -138,8 +138,9 @@ def _header(line: str, column: str, delimiters: str) -> tuple[str, list[str]]:
     for delimiter, names in headers.items():
         if names.count(column) > 1:
             raise Unreadable(f"has several columns named {column!r}. Rename all but one.")
-        if column in names:
-            return delimiter, names
+        alike = [name for name in names if name.casefold() == column.casefold()]
+        if column in names or len(alike) == 1:
+            return delimiter, names, column if column in names else alike[0]
     names = max(headers.values(), key=len)
     hint = suggestion(column, names) or f" It has: {', '.join(names)[:200]}."
     raise Unreadable(

@@ -1,13 +1,11 @@
 """Recording upstream's answers to the cases that run on one model."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tokcert.formats import format_named
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.operations import ENCODE, Answer, stages
 from tokcert.storage.canonical import has_lone_surrogate
@@ -15,14 +13,13 @@ from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.recipes import RECIPES
 from tokcert.suite.records import Alternative, Record
-from tokcert.suite.sweeps import fill
 from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
-from tokcert_generator.formats import handler_of
 from tokcert_generator.recording import bulk
 from tokcert_generator.recording.core_answers import add_core_answers
 from tokcert_generator.recording.derive import derive
+from tokcert_generator.recording.needs import Needs
 from tokcert_generator.spec.cases import Case, Input
 from tokcert_generator.spec.claims import contradictions
 
@@ -92,15 +89,9 @@ class Recorder:
         if not (case.derive and case.derive["kind"] in RECIPES):
             return bulk.listed(case, self._group(case))
         draft = bulk.by_recipe(case, self._empty_group(case), self._upstream, self._vocabulary)
-        group, added = draft.group, self._vocabulary.added
-        ids = {entry["id"] for entry in added}
-        if records := group.inputs:
-            # The unknown token is often an added one, and comes without being spelt.
-            holding = (record for record in records if not ids.isdisjoint(record.token_ids))
-            uses_added = any(self._uses_added_tokens(record, group) for record in holding)
-            features = _request_features(group, has_pairs=False)
-            records[0].needs = ["added_tokens", *features] if uses_added else features
-        self._add_variants(group)
+        if draft.group.inputs:
+            draft.group.inputs[0].needs = self._needs.of_many(draft.group)
+        self._add_variants(draft.group)
         return draft
 
     def _is_refusal(self, case: Case) -> bool:
@@ -120,12 +111,7 @@ class Recorder:
         )
 
     def _sweep(self, case: Case, context: str) -> Group:
-        spells_one = any(
-            entry["content"] in text
-            for entry in self._vocabulary.added
-            for text in fill(context, map(ord, entry["content"]))
-        )
-        needs = ["added_tokens"] if spells_one else []
+        needs = self._needs.of_sweep(context)
         return Group(case.id, self.model.key, kind=Kind.SWEEP, context=context, needs=needs)
 
     @cached_property
@@ -141,11 +127,8 @@ class Recorder:
         return read_vocabulary(self.model, self.folder)
 
     @cached_property
-    def _without_added_tokens(self) -> LoadedModel:
-        handler = handler_of(self.model.format)
-        with tempfile.TemporaryDirectory() as scratch:
-            bare = handler.without_added_tokens(self.model, self.folder, Path(scratch))
-            return load_upstream(*bare)
+    def _needs(self) -> Needs:
+        return Needs(self.model, self.folder, self._vocabulary)
 
     def _refusal(self, case: Case) -> Group:
         texts = [one.text for one in case.inputs] or ["a"]
@@ -177,7 +160,7 @@ class Recorder:
         inputs = list(case.inputs)
         if case.derive:
             inputs += map(Input, derive(case.derive, upstream, self._vocabulary))
-        if problem := self._missing_feature(case, group):
+        if problem := self._needs.unmet(case, group):
             if not self.is_lenient:
                 self._complain(case, problem)
             return group
@@ -206,15 +189,6 @@ class Recorder:
             return False
         return True
 
-    def _missing_feature(self, case: Case, group: Group) -> str | None:
-        has_pairs = any(one.pair is not None for one in case.inputs)
-        for feature in (*case.want, *_request_features(group, has_pairs=has_pairs)):
-            if feature not in format_named(self.model.format).features:
-                return f"uses {feature}, which this format does not have"
-        if case.op not in authority_of(self.model.format).operations:
-            return f"uses {case.op}, which upstream does not define for this format"
-        return None
-
     def _record(self, one: Input, group: Group) -> Record:
         is_decided = has_lone_surrogate(one.text)
         record = Record(one.claim["same_as"] if is_decided else one.text, one.pair)
@@ -224,12 +198,7 @@ class Recorder:
         if record.pair is not None and "offsets" in record.answer:
             sides = self._upstream.ask(**group.request([record], ["sequence_ids"]))["sequence_ids"]
             record.in_pair = [side == 1 for side in sides[0]]
-        needs = []
-        if self._uses_added_tokens(record, group):
-            needs.append("added_tokens")
-        if is_decided:
-            needs.append("lone_surrogates")
-        record.needs = needs + _request_features(group, has_pairs=record.pair is not None)
+        record.needs = self._needs.of_input(record, group, has_lone_surrogate=is_decided)
         record.is_huge = len(one.text) > ROBUSTNESS_LENGTH
         return record
 
@@ -243,16 +212,6 @@ class Recorder:
     @cached_property
     def _ids(self) -> dict[str, int]:
         return {token: index for index, token in self._vocabulary.tokens.items()}
-
-    def _uses_added_tokens(self, record: Record, group: Group) -> bool:
-        added = self._vocabulary.added
-        texts = [record.text, record.pair or ""]
-        if not added or any(entry["content"] in text for entry in added for text in texts):
-            return bool(added)
-        try:
-            return answer_to(record, group, self._without_added_tokens) != record.answer
-        except Refusal:  # It has no such id to decode.
-            return True
 
     def _stages(self, record: Record, group: Group) -> Answer:
         """What upstream's earlier stages make of a short, plain text, for diagnosis."""
@@ -269,12 +228,3 @@ class Recorder:
             for record in group.inputs:
                 if (answer := answer_to(record, group, upstream)) != record.answer:
                     record.variants = [*record.variants, Alternative(name, answer)]
-
-
-def _request_features(group: Group, *, has_pairs: bool) -> list[str]:
-    """From the general to the specific, since a check counts toward the last."""
-    operation = group.operation
-    features = [operation.flags[flag] for flag, is_set in group.flags.items() if is_set]
-    if has_pairs:
-        features.append("pairs")
-    return [feature for feature in (*features, operation.feature) if feature]

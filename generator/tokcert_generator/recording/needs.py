@@ -1,0 +1,86 @@
+"""Which features an adapter must declare to be sent an input."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tokcert.formats import format_named
+from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.groups import Group
+from tokcert.suite.model import Model
+from tokcert.suite.records import Record
+from tokcert.suite.sweeps import fill
+from tokcert_generator.authorities.answers import answer_to
+from tokcert_generator.authorities.authority import authority_of
+from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
+from tokcert_generator.formats import handler_of
+from tokcert_generator.spec.cases import Case
+
+
+@dataclass
+class Needs:
+    """Each list goes from the general to the specific, since a check counts toward the last."""
+
+    model: Model
+    folder: Path
+    vocabulary: Vocabulary
+
+    def of_input(self, record: Record, group: Group, *, has_lone_surrogate: bool) -> list[str]:
+        needs = ["added_tokens"] if self._uses_added_tokens(record, group) else []
+        if has_lone_surrogate:
+            needs.append("lone_surrogates")
+        return needs + _request_features(group, has_pairs=record.pair is not None)
+
+    def of_many(self, group: Group) -> list[str]:
+        """For all of a group's inputs together, without asking about each."""
+        ids = {entry["id"] for entry in self.vocabulary.added}
+        holding = (record for record in group.inputs if not ids.isdisjoint(record.token_ids))
+        # The unknown token is often an added one, and comes without being spelt.
+        uses_added = any(self._uses_added_tokens(record, group) for record in holding)
+        features = _request_features(group, has_pairs=False)
+        return ["added_tokens", *features] if uses_added else features
+
+    def of_sweep(self, context: str) -> list[str]:
+        spells_one = any(
+            entry["content"] in text
+            for entry in self.vocabulary.added
+            for text in fill(context, map(ord, entry["content"]))
+        )
+        return ["added_tokens"] if spells_one else []
+
+    def unmet(self, case: Case, group: Group) -> str | None:
+        """What the case uses that this format has not."""
+        has_pairs = any(one.pair is not None for one in case.inputs)
+        for feature in (*case.want, *_request_features(group, has_pairs=has_pairs)):
+            if feature not in format_named(self.model.format).features:
+                return f"uses {feature}, which this format does not have"
+        if case.op not in authority_of(self.model.format).operations:
+            return f"uses {case.op}, which upstream does not define for this format"
+        return None
+
+    def _uses_added_tokens(self, record: Record, group: Group) -> bool:
+        added = self.vocabulary.added
+        texts = [record.text, record.pair or ""]
+        if not added or any(entry["content"] in text for entry in added for text in texts):
+            return bool(added)
+        bare = self._without_added_tokens
+        try:
+            return answer_to(record, group, bare) != record.answer
+        except Refusal:  # It has no such id to decode.
+            return True
+
+    @cached_property
+    def _without_added_tokens(self) -> LoadedModel:
+        handler = handler_of(self.model.format)
+        with tempfile.TemporaryDirectory() as scratch:
+            bare = handler.without_added_tokens(self.model, self.folder, Path(scratch))
+            return load_upstream(*bare)
+
+
+def _request_features(group: Group, *, has_pairs: bool) -> list[str]:
+    operation = group.operation
+    features = [operation.flags[flag] for flag, is_set in group.flags.items() if is_set]
+    if has_pairs:
+        features.append("pairs")
+    return [feature for feature in (*features, operation.feature) if feature]
