@@ -19,6 +19,7 @@ from tokcert_generator.swapping.steps import swapped
 from tokcert_reference.unicode import ranges
 
 _SAMPLE_SIZE = 64
+_LONG_TEXT = 10_000
 
 _Ids = dict[int, list[int]]
 """Answers by code point."""
@@ -41,18 +42,34 @@ def add_core_answers(
             holders[ord(character), is_bulk].append(at)
     reloader = Reloader(model, folder)
     plain = reloader.load({})
+    # For speed: a long bulk text repeats itself, so a reading is tried on a short form first.
+    short = {
+        at: (abridged := _abridged(record.text), plain.ids([abridged]))
+        for at, (group, record) in enumerate(inputs)
+        if group.case in bulk_cases and len(record.text) > _LONG_TEXT
+    }
     for reading in readings(model, reloader):
         affects = reading.affects, reading.affects if reading.in_bulk is None else reading.in_bulk
         affected = (key for key in holders if ranges.contains(affects[key[1]], key[0]))
-        concerned = [inputs[at] for at in sorted({at for key in affected for at in holders[key]})]
+        places = sorted({at for key in affected for at in holders[key]})
         with swapped(reading.swaps):
-            reference = reloader.load(reading.swaps) if concerned else plain
+            reference = reloader.load(reading.swaps) if places else plain
+            unchanged = {
+                at for at in short.keys() & places if reference.ids([short[at][0]]) == short[at][1]
+            }
+            concerned = [inputs[at] for at in places if at not in unchanged]
             answers = [answer_to(record, group, reference) for group, record in concerned]
         for (group, record), answer in zip(concerned, answers, strict=True):
             is_new = answer not in (record.answer, *(known.answer for known in record.core))
             # Where the reference itself differs from upstream, its answers are not accepted.
             if is_new and answer_to(record, group, plain) == record.answer:
                 record.core = [*record.core, Alternative(reading.rule, answer)]
+
+
+def _abridged(text: str) -> str:
+    """Each word once, and only the ends of a long one."""
+    words = dict.fromkeys(text.split(" "))
+    return " ".join(word if len(word) < 200 else word[:100] + word[-100:] for word in words)
 
 
 def core_layers(
