@@ -16,7 +16,7 @@ RANKS = "".join(f"{b64encode(token).decode()} {rank}\n" for rank, token in enume
 
 
 def opened(path, pattern=None):
-    with open_model(str(path), None, pattern) as own:
+    with open_model(str(path), pattern and {"pattern": pattern}) as own:
         return own
 
 

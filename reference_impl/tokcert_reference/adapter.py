@@ -1,5 +1,6 @@
 """The reference, as tokcert's runner sees it."""
 
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
@@ -12,10 +13,11 @@ from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.sentencepiece import model_file
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
+from tokcert_reference.steps.added_tokens import AddedToken
 
 AnyTokenizer = Tokenizer | SentencePieceTokenizer | RankTokenizer
+Options = dict[str, Any]
 
-FORMATS = ("vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json", "tiktoken")
 FEATURES = (
     *("tokens", "type_ids", "attention_mask", "offsets", "added_tokens", "special_tokens"),
     *("pairs", "decode", "normalize", "pre_tokenize", "lone_surrogates"),
@@ -26,27 +28,44 @@ _VOCAB_TXT_OPTIONS = (
 )
 
 
-def load_tokenizer(format: str, path: str, options: dict[str, Any]) -> AnyTokenizer:
-    if format == "sentencepiece":
-        return SentencePieceTokenizer(model_file.load_sentencepiece(path))
-    if format == "tokenizer_json":
-        return tokenizer_json.load_tokenizer_json(path)
-    if format == "tiktoken":
-        special = {entry["content"]: entry["id"] for entry in options["added_tokens"]}
-        return rank_file.load_tiktoken(path, pattern=options["pattern"], special_tokens=special)
-    if format not in FORMATS:
-        raise UnsupportedError(f"the reference has no format {format!r}")
+def _added_tokens(options: Options) -> list[AddedToken]:
     entries = Node(options["added_tokens"], DEFAULT_LIMITS, ("added_tokens",))
-    added = tokenizer_json.added_tokens(entries)
-    if format == "vocab_txt":
-        settings = {name: options[name] for name in _VOCAB_TXT_OPTIONS}
-        return WordPieceTokenizer(vocab_txt.load_vocab_txt(path, added_tokens=added, **settings))
+    return tokenizer_json.added_tokens(entries)
+
+
+def _from_vocab_txt(path: str, options: Options) -> AnyTokenizer:
+    settings = {name: options[name] for name in _VOCAB_TXT_OPTIONS}
+    vocabulary = vocab_txt.load_vocab_txt(path, added_tokens=_added_tokens(options), **settings)
+    return WordPieceTokenizer(vocabulary)
+
+
+def _from_vocab_merges(path: str, options: Options) -> AnyTokenizer:
     return vocab_merges.load_vocab_merges(
         path,
         options["merges_path"],
         add_prefix_space=options["add_prefix_space"],
-        added_tokens=added,
+        added_tokens=_added_tokens(options),
     )
+
+
+def _from_rank_file(path: str, options: Options) -> AnyTokenizer:
+    special = {entry["content"]: entry["id"] for entry in options["added_tokens"]}
+    return rank_file.load_tiktoken(path, pattern=options["pattern"], special_tokens=special)
+
+
+LOADERS: dict[str, Callable[[str, Options], AnyTokenizer]] = {
+    "vocab_txt": _from_vocab_txt,
+    "vocab_merges": _from_vocab_merges,
+    "sentencepiece": lambda path, _: SentencePieceTokenizer(model_file.load_sentencepiece(path)),
+    "tokenizer_json": lambda path, _: tokenizer_json.load_tokenizer_json(path),
+    "tiktoken": _from_rank_file,
+}
+
+
+def load_tokenizer(format: str, path: str, options: Options) -> AnyTokenizer:
+    if format not in LOADERS:
+        raise UnsupportedError(f"the reference has no format {format!r}")
+    return LOADERS[format](path, options)
 
 
 class ReferenceAdapter:
@@ -66,7 +85,7 @@ class ReferenceAdapter:
         return {
             "name": "reference",
             "version": version,
-            "formats": list(FORMATS),
+            "formats": list(LOADERS),
             "features": list(FEATURES),
             "offset_unit": "scalar",
         }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tokcert.console.errors import InputError
+from tokcert.formats.format import Options
 from tokcert_generator.formats.added_tokens import (
     gathered_tokens,
     some_of,
@@ -20,12 +21,11 @@ _NOT_APPLIED = ("never_split", "word_tokenizer_type")
 class Settings:
     folder: ModelFolder
     notes: list[str]
-    lowercase: bool | None = None
-    pattern: str | None = None
-    """Both from the command line."""
+    overrides: Options
+    """The options that the command line gives."""
 
     def word_piece_options(self, vocab: Path) -> Table:
-        lowercase = self.lowercase
+        lowercase = self.overrides.get("lowercase")
         normalizer = self.folder.step("normalizer", "BertNormalizer")
         model = self.folder.step("model", "WordPiece")
         stated = self.folder.flag("do_lower_case", normalizer.get("lowercase"))

@@ -101,7 +101,7 @@ class TiktokenHandler(FormatHandler):
     def user_options(
         self, originals: Sequence[Path], copies: Sequence[bytes], settings: Settings
     ) -> dict[str, Any]:
-        known, given = BY_SHA256.get(sha256(copies[0])), settings.pattern
+        known, given = BY_SHA256.get(sha256(copies[0])), settings.overrides.get("pattern")
         if given is not None and given not in PATTERNS and re.fullmatch(r"[\w-]*", given):
             hint = suggestion(given, PATTERNS) or f" The names are {', '.join(PATTERNS)}."
             raise InputError(f"--pattern {given!r} is no regular expression, nor a name.{hint}")

@@ -10,6 +10,7 @@ from typing import Any
 
 from tokcert.console.errors import InputError
 from tokcert.formats import format_named
+from tokcert.formats.format import Options
 from tokcert.storage.bundled import bundled
 from tokcert.storage.files import read_text, write_atomically
 from tokcert.suite.model import Model, family_of
@@ -58,14 +59,12 @@ class OwnModel:
 
 
 @contextmanager
-def open_model(
-    given: str, lowercase: bool | None, pattern: str | None = None
-) -> Iterator[OwnModel]:
+def open_model(given: str, overrides: Options | None) -> Iterator[OwnModel]:
     """`given` is a file, a folder, the name of a stock model or a Hugging Face id."""
+    overrides = overrides or {}
     if stock := _stock_declarations(given):
-        if lowercase is not None or pattern is not None:
-            flag = "--pattern" if lowercase is None else "--lowercase"
-            raise InputError(f"{given} is a stock model, with its own options. Drop {flag}.")
+        for option in overrides:
+            raise InputError(f"{given} is a stock model, with its own options. Drop --{option}.")
         own = OwnModel(bundled("oracles"), notes=[f"This is about the stock model {given} alone."])
         for declaration in stock:
             own.add(declaration)
@@ -74,9 +73,9 @@ def open_model(
     source = find_source(given)
     folder, class_notes = ModelFolder(source.folder), list[str]()
     source = with_known_pipelines(source, folder, class_notes)
-    for option, value in {"lowercase": lowercase, "pattern": pattern}.items():
+    for option in overrides:
         takers = [one for one in HANDLERS if option in one.format.options]
-        if value is not None and not any(one.format.name in source.files for one in takers):
+        if not any(one.format.name in source.files for one in takers):
             raise InputError(
                 f"{given}: no {takers[0].description} is read from it, so its file decides. "
                 f"Drop --{option}."
@@ -84,7 +83,7 @@ def open_model(
     with tempfile.TemporaryDirectory(prefix="tokcert-") as scratch:
         whose = f"This is about your own model {source.name} ({source.origin}), not the stock ones."
         own = OwnModel(Path(scratch), notes=[whose])
-        source = _add_formats(own, source, Settings(folder, own.notes, lowercase, pattern))
+        source = _add_formats(own, source, Settings(folder, own.notes, overrides))
         own.notes += class_notes
         own.notes += _differences_between_formats(list(own.models.values()), folder)
         own.notes += differences_from_transformers(source, folder)

@@ -12,8 +12,6 @@ from tokcert_generator.formats.model_folder import MODEL_CONFIG, SETTINGS_FILES
 from tokcert_generator.formats.tokenizer_json import TEKKEN_IS_NOT_READ
 from tokcert_generator.own_model.hub import HubId, fetch_snapshot
 
-_FILE_SUFFIXES = (".json", ".txt", ".model", ".bpe", ".spm", ".tiktoken")
-
 
 @dataclass(frozen=True)
 class Source:
@@ -94,7 +92,8 @@ def _recognised(path: Path) -> dict[str, list[Path]]:
 def _from_hub(given: str) -> Source:
     hub = HubId.parse(given)
     # A mistyped path is not sent to the hub.
-    if not hub or given.endswith(_FILE_SUFFIXES) or Path(given.split("/")[0]).is_dir():
+    suffixes = (".spm", *(Path(pattern).suffix for pattern in _folder_patterns()))
+    if not hub or given.endswith(suffixes) or Path(given.split("/")[0]).is_dir():
         raise InputError(f"{given}: there is no such file or folder. Check the path.")
     snapshot = fetch_snapshot(hub, given, _hub_names(), [*SETTINGS_FILES, MODEL_CONFIG])
     folder, name = snapshot / hub.subfolder, _safe_name(hub.repository.rpartition("/")[2])

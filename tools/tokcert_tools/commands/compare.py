@@ -9,7 +9,7 @@ import typer
 from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level
-from tokcert_tools.commands.oracle_choice import model_files
+from tokcert_tools.commands.oracle_choice import model_files, overrides_in
 
 _DEFAULT_FUZZ = 10_000
 
@@ -82,7 +82,7 @@ def compare(
     documents = Corpus(corpus, field, kind) if corpus else None
     fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
     request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)
-    with open_model(model, lowercase, pattern) as own:
+    with open_model(model, overrides_in(context)) as own:
         connect = partial(Process, choice.command)
         report = comparer.compare(connect, own, request, Limits(timeout, load_timeout))
     report["bad_lines"] = documents.bad_lines if documents else 0

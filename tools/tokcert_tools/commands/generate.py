@@ -8,7 +8,7 @@ import typer
 
 from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
-from tokcert_tools.commands.oracle_choice import model_arguments
+from tokcert_tools.commands.oracle_choice import overrides_in
 
 _DIFFERENCES_SHOWN = 60
 
@@ -24,6 +24,7 @@ class Extent(str, Enum):
 
 
 def generate(
+    context: typer.Context,
     check: Annotated[
         bool, typer.Option("--check", help="Work it all out afresh, and compare.")
     ] = False,
@@ -68,12 +69,12 @@ def generate(
 
     if (select or no_sweeps) and not out:
         raise InputError("A part of the oracles must not replace the whole. Give --out a folder.")
-    is_model_alone = bool(model_arguments(model, lowercase, pattern)) and spec is None
+    overrides, is_model_alone = overrides_in(context), model is not None and spec is None
     if is_model_alone and (select or no_sweeps or not out):
         raise InputError("--model needs --out, and takes --select or --no-sweeps only with --spec.")
     spec = spec or Path("spec")
     out = out or spec.resolve().parent / "oracles"
-    with nullcontext() if model is None else open_model(model, lowercase, pattern) as own:
+    with nullcontext() if model is None else open_model(model, overrides) as own:
         if own and is_model_alone:
             plan = plan_own_model(own, edges_only=sweep != Extent.full)
         else:

@@ -1,7 +1,10 @@
 """Which oracles a run uses: the bundled ones, a folder, or those of the user's own model."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import typer
 
 from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
@@ -14,10 +17,10 @@ _ABOUT_ONE_MODEL = ("This is about your own model ", "This is about the stock mo
 
 
 def choose_oracles(
-    oracles: Path | None, model: str | None, lowercase: bool | None, pattern: str | None, sweep: str
+    oracles: Path | None, model: str | None, overrides: Mapping[str, Any], sweep: str
 ) -> tuple[Path | None, list[str]]:
     """The folder, and the arguments that choose it again."""
-    arguments = model_arguments(model, lowercase, pattern)
+    arguments = model_arguments(model, overrides)
     if model is None:
         return oracles, given("--oracles", oracles)
     if oracles:
@@ -26,7 +29,7 @@ def choose_oracles(
     from tokcert_generator.own_model.cache import cached_oracles
     from tokcert_generator.own_model.model import open_model
 
-    with open_model(model, lowercase, pattern) as own:
+    with open_model(model, overrides) as own:
         return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
 
 
@@ -53,10 +56,22 @@ def model_files(model: str | None) -> list[Path]:
     return local_files(model)
 
 
-def model_arguments(model: str | None, lowercase: bool | None, pattern: str | None) -> list[str]:
-    if model is None and lowercase is not None:
-        raise InputError("--lowercase is about your own vocab.txt. Give that as --model.")
-    if model is None and pattern is not None:
-        raise InputError("--pattern is about your own rank file. Give that as --model.")
-    casing = [] if lowercase is None else ["--lowercase" if lowercase else "--no-lowercase"]
-    return [*given("--model", model), *casing, *given("--pattern", pattern)]
+def overrides_in(context: typer.Context) -> dict[str, Any]:
+    """The flags given that are named after an option of some format, such as `--lowercase`."""
+    from tokcert.formats import FORMATS
+
+    names = (name for one in FORMATS.values() for name in one.options)
+    overrides = {name: value for name in names if (value := context.params.get(name)) is not None}
+    if overrides and context.params["model"] is None:
+        raise InputError(f"--{min(overrides)} is about your own model. Give that as --model.")
+    return overrides
+
+
+def model_arguments(model: str | None, overrides: Mapping[str, Any]) -> list[str]:
+    arguments = given("--model", model)
+    for name, value in overrides.items():
+        if isinstance(value, bool):
+            arguments.append(f"--{name}" if value else f"--no-{name}")
+        else:
+            arguments += given(f"--{name}", value)
+    return arguments

@@ -12,6 +12,7 @@ from tokcert_tools.commands.options import Level, Sweep
 from tokcert_tools.commands.oracle_choice import (
     choose_oracles,
     model_files,
+    overrides_in,
     try_faults_on_own_model,
 )
 
@@ -76,7 +77,7 @@ def run(
     elif known_failures:
         read.append(known_failures)
     refuse_bad_outputs(written, read)
-    folder, source = choose_oracles(oracles, model, lowercase, pattern, sweep.value)
+    folder, source = choose_oracles(oracles, model, overrides_in(context), sweep.value)
     suite = Suite(folder)
     suite_files = [MANIFEST, *suite.manifest["files"]]
     refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
