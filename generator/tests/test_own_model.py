@@ -21,7 +21,7 @@ PAIR = {"vocab.json": {"a": 0, "b": 1, "ab": 2}, "merges.txt": "#version: 0.2\na
 
 
 def opened(path, lowercase=None):
-    with open_model(str(path), lowercase) as own:
+    with open_model(str(path), None if lowercase is None else {"lowercase": lowercase}) as own:
         return own
 
 
