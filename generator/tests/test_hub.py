@@ -1,5 +1,7 @@
 """Hub ids, against a hub cache laid out as huggingface_hub documents it, and with no network."""
 
+from types import SimpleNamespace
+
 import huggingface_hub
 import pytest
 from huggingface_hub import constants, errors
@@ -60,5 +62,18 @@ def test_each_reason_for_a_404_is_told_apart(monkeypatch, kind, said):
         raise kind.__new__(kind, "404 Client Error")
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    with pytest.raises(InputError, match=said):
+        find_source("team/model@v9")
+
+
+@pytest.mark.parametrize(("exists", "said"), [(True, "has no branch"), (False, "has no model")])
+def test_a_mirrors_bare_404_is_told_apart_too(monkeypatch, exists, said):
+    def download(*arguments, **keys):
+        bare = errors.HfHubHTTPError.__new__(errors.HfHubHTTPError, "404")
+        bare.response = SimpleNamespace(status_code=404)
+        raise errors.LocalEntryNotFoundError("no snapshot") from bare
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda repository: exists)
     with pytest.raises(InputError, match=said):
         find_source("team/model@v9")

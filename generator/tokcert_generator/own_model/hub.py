@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,14 +82,18 @@ def _is_settled(hub: HubId, folder: Path, name: str) -> bool:
 def _explained(error: Exception, hub: HubId) -> str:
     from huggingface_hub import errors
 
-    if isinstance(error, errors.RevisionNotFoundError):
+    # A mirror's 404 does not say what is missing.
+    response = getattr(error.__cause__, "response", None)
+    is_bare = type(error.__cause__) is errors.HfHubHTTPError
+    is_missing = is_bare and getattr(response, "status_code", None) == HTTPStatus.NOT_FOUND
+    if isinstance(error, errors.RevisionNotFoundError) or (is_missing and _exists(hub)):
         return (
             f"{hub.repository} is on Hugging Face, but has no branch, tag or commit "
             f"{hub.revision}. Correct what follows the @."
         )
     if isinstance(error, errors.GatedRepoError):
         return "is gated. Accept its terms on its Hugging Face page, and run `hf auth login`."
-    if isinstance(error, errors.RepositoryNotFoundError):
+    if isinstance(error, errors.RepositoryNotFoundError) or is_missing:
         return (
             f"is no file or folder, and Hugging Face has no model {hub.repository}. Check the "
             "name. A private model needs `hf auth login`."
@@ -97,3 +102,12 @@ def _explained(error: Exception, hub: HubId) -> str:
         f"is no file or folder, and cannot be fetched from Hugging Face: {gist(error)}. "
         "Check the name and the network. A gated model needs `hf auth login`."
     )
+
+
+def _exists(hub: HubId) -> bool:
+    """Whether the repository does, where a revision of it was asked for."""
+    from huggingface_hub import model_info
+
+    with suppress(Exception):
+        return bool(hub.revision and model_info(hub.repository))
+    return False
