@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from tokcert.judging.plan import Selection, plan
 from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import validate
+from tokcert.suite.suite import Suite
 
 TOKCERT = [sys.executable, "-m", "tokcert_tools"]
 HERE = Path(__file__).parent
@@ -38,6 +40,10 @@ def _without_bulk():
     folder = shutil.copytree(bundled("oracles"), Path(scratch.name, "oracles"))
     manifest = json.loads((folder / "manifest.json").read_bytes())
     manifest["cases"] = {key: one for key, one in manifest["cases"].items() if not one.get("bulk")}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    tasks = plan(Suite(folder), Selection())
+    left = {batch.slot.profile for task in tasks for batch in task.batches}
+    manifest["profiles"] = [name for name in manifest["profiles"] if name in left]
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder, scratch
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from itertools import pairwise
 
 import pytest
@@ -20,9 +21,10 @@ VOCAB = "models/bert-base-uncased/vocab.txt"
 CASE = ["--select", "bert/unassigned-kept", "--profile", "bert"]
 
 
-def test_the_json_oracles_are_under_30_mb():
-    names = [name for name in SUITE.manifest["files"] if not name.startswith("models/")]
-    assert sum((SUITE.folder / name).stat().st_size for name in [*names, "manifest.json"]) < 30e6
+def test_the_oracles_leave_the_wheel_under_40_mb():
+    contents = ((SUITE.folder / name).read_bytes() for name in SUITE.manifest["files"])
+    room_for_code = 2e6
+    assert sum(len(zlib.compress(content)) for content in contents) < 40e6 - room_for_code
 
 
 def shortened(value, depth=0):

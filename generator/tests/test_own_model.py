@@ -71,7 +71,7 @@ def test_a_byte_order_mark_is_dropped_and_said(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("files", "given", "complaint"),
     [
-        ({}, "", "holds no vocab.txt, .* or tokenizer.json"),
+        ({}, "", "holds no vocab.txt, .* or rank file"),
         ({}, "vocab.txt", "no such file"),
         ({"vocab.json": {"a": 0}}, "vocab.json", "Put its merges.txt beside it"),
         (PAIR | {"merges.txt": "a c\n"}, "", "upstream cannot load this as vocab_merges"),

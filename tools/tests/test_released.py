@@ -138,6 +138,9 @@ def test_own_model_oracles_still_certify(files):
 def test_a_comparison_has_the_same_keys_and_counts(files):
     assert main(["compare", WRONG, *OWN_MODEL, "--corpus", "corpus.txt", "--json", "new.json"]) == 1
     old, new = read("comparison.json"), read("new.json")
+    # The adapter builds on the reference, which has gained formats and features.
+    for key in ("formats", "features"):
+        assert set(old["implementation"].pop(key)) <= set(new["implementation"].pop(key))
     assert losses(_without_wording(old), _without_wording(new)) == []
 
 

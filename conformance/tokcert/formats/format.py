@@ -23,3 +23,5 @@ class Format:
     """What its files do not say, with the defaults."""
     path_options: Sequence[str] = ()
     """The options that hold the paths of its other files."""
+    unset_flags: Sequence[str] = ()
+    """A request's flags that are never true on it, though they take no feature."""

@@ -20,4 +20,5 @@ TIKTOKEN = Format(
     features=frozenset(("added_tokens", "decode")),
     read_vocabulary=_read_vocabulary,
     options={"encoding": None, "pattern": "", "added_tokens": []},
+    unset_flags=("skip_special_tokens",),
 )

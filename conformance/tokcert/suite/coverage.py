@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tokcert.formats import format_named
 from tokcert.suite.model import Model
 from tokcert.suite.recipes import UNREACHABLE, EveryEntry, EveryId
 from tokcert.suite.suite import Suite
@@ -13,7 +14,7 @@ class Coverage(NamedTuple):
     """All but those that no valid text holds, or that upstream's own stages cut or change."""
     emitted: int
     decoded: int
-    """Both with and without skipping special tokens."""
+    """Both with and without skipping special tokens, where the format can skip them."""
 
 
 def coverage_of(model: Model, suite: Suite) -> Coverage:
@@ -31,5 +32,6 @@ def coverage_of(model: Model, suite: Suite) -> Coverage:
         is_decoding = group.operation.input_key == "ids"
         (decoded[group.skip_special_tokens] if is_decoding else emitted).update(ids)
     reachable = entries - (unreachable - emitted)
-    both = decoded[False] & decoded[True]
+    can_skip = "skip_special_tokens" not in format_named(model.format).unset_flags
+    both = decoded[False] & decoded[can_skip]
     return Coverage(len(entries), len(reachable), len(emitted & entries), len(both & entries))

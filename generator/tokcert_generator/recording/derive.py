@@ -49,7 +49,7 @@ def derive(recipe: dict[str, Any], upstream: LoadedModel, vocabulary: Vocabulary
     elif recipe["kind"] == "added_tokens":
         texts = _added_token_texts([entry["content"] for entry in vocabulary.added])
     elif recipe["kind"] == "every_added_token":
-        texts = [f"a {entry['content']} b" for entry in vocabulary.added]
+        texts = [_between_letters(entry["content"]) for entry in vocabulary.added]
     elif recipe["kind"] == "slide":
         powers = recipe.get("first", 16), recipe.get("last", 65_536)
         texts = [text for marked in recipe.get("texts", ()) for text in slid_texts(marked, *powers)]
@@ -60,6 +60,11 @@ def derive(recipe: dict[str, Any], upstream: LoadedModel, vocabulary: Vocabulary
         material = gather(upstream, vocabulary, count, random)
         texts = [mixed_text(material, random) for _ in range(count)]
     return list(dict.fromkeys(texts))[:: -1 if recipe.get("reverse") else 1]
+
+
+def _between_letters(token: str) -> str:
+    """Spaces beside a token of spaces would spell a longer one."""
+    return f"a{token}b" if token.isspace() else f"a {token} b"
 
 
 def gather(upstream: LoadedModel, vocabulary: Vocabulary, count: int, random: Random) -> Material:

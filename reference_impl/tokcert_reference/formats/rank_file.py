@@ -1,5 +1,6 @@
 """tiktoken's rank files: base64 and a rank on each line."""
 
+import re
 from base64 import b64decode
 from collections.abc import Mapping
 
@@ -35,13 +36,13 @@ def read_ranks(data: bytes, limits: LoadLimits) -> dict[bytes, int]:
 
 @implements("0248.lines")
 def split_lines(data: bytes) -> list[bytes]:
-    return data.splitlines()
+    return re.split(rb"\r\n|\r|\n", data)
 
 
 @implements("0248.lines", "0248.malformed")
 def read_line(line: bytes, number: int) -> tuple[bytes, int]:
     try:
-        token, rank = line.split()
+        token, rank = re.findall(rb"\S+", line)
         if 0 <= int(rank) <= LARGEST_ID:
             return b64decode(token), int(rank)
     except ValueError:
