@@ -11,9 +11,10 @@ class Adapter(Protocol):
 
     Raise NotImplementedError to answer `unsupported`. Any other exception answers `error`.
 
-    An adapter that declares features takes more. `encode` also gets `want` and `pairs` when a
-    request has them, and may return the reply's keys as a dict. `decode(ids,
-    skip_special_tokens)`, `normalize(texts)` and `pre_tokenize(texts)` return one answer per input.
+    An adapter that declares features takes more. `encode` also gets `want`, `pairs` and
+    `literal_special_tokens` when a request has them, and may return the reply's keys as a dict.
+    `decode(ids, skip_special_tokens)`, `stream` with the same and perhaps `prompts`,
+    `normalize(texts)` and `pre_tokenize(texts)` return one answer per input.
     """
 
     def hello(self) -> Mapping[str, Any]:

@@ -5,6 +5,8 @@ every cache belongs to a tokenizer. So one step can be replaced from outside, to
 `@implements` names the rules of the spec that a function carries out.
 """
 
+from tokcert_reference.formats.gguf import load_gguf
+from tokcert_reference.stream import Stream
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
 from tokcert_reference.formats.loading import LoadLimits
 from tokcert_reference.formats.rank_file import load_tiktoken
@@ -36,10 +38,12 @@ __all__ = [
     "SentencePieceTokenizer",
     "SentencePieceVocabulary",
     "SpecialTokenTemplate",
+    "Stream",
     "Tokenizer",
     "UnsupportedError",
     "WordPieceTokenizer",
     "WordPieceVocabulary",
+    "load_gguf",
     "load_sentencepiece",
     "load_tiktoken",
     "load_tokenizer_json",

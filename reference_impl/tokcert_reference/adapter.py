@@ -1,11 +1,16 @@
 """The reference, as tokcert's runner sees it."""
 
+from tokcert_reference.rules import implements
+from tokcert_reference.text.tokens import Encoding
+from functools import partial
+from tokcert_reference.stream import Stream
+from tokcert_reference.sentencepiece.marked import MarkedSentencePieceTokenizer
 from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
 from tokcert_reference.errors import InputError, UnsupportedError
-from tokcert_reference.formats import rank_file, tokenizer_json, vocab_merges, vocab_txt
+from tokcert_reference.formats import gguf, rank_file, tokenizer_json, vocab_merges, vocab_txt
 from tokcert_reference.formats.json_values import Node
 from tokcert_reference.formats.loading import DEFAULT_LIMITS
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
@@ -15,12 +20,13 @@ from tokcert_reference.sentencepiece import model_file
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
 from tokcert_reference.steps.added_tokens import AddedToken
 
-AnyTokenizer = Tokenizer | SentencePieceTokenizer | RankTokenizer
+AnyTokenizer = Tokenizer | SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer
 Options = dict[str, Any]
 
 FEATURES = (
     *("tokens", "type_ids", "attention_mask", "offsets", "added_tokens", "special_tokens"),
     *("pairs", "decode", "normalize", "pre_tokenize", "lone_surrogates"),
+    *("stream", "stream_prompt", "literal_special_tokens", "bos_eos", "word_ids", "overflow"),
 )
 _VOCAB_TXT_OPTIONS = (
     *("lowercase", "basic_tokenization", "strip_accents", "handle_chinese_chars"),
@@ -59,6 +65,7 @@ LOADERS: dict[str, Callable[[str, Options], AnyTokenizer]] = {
     "sentencepiece": lambda path, _: SentencePieceTokenizer(model_file.load_sentencepiece(path)),
     "tokenizer_json": lambda path, _: tokenizer_json.load_tokenizer_json(path),
     "tiktoken": _from_rank_file,
+    "gguf": lambda path, _: gguf.load_gguf(path),
 }
 
 
@@ -101,36 +108,45 @@ class ReferenceAdapter:
         add_special_tokens: bool,
         pairs: list[str] | None = None,
         want: list[str] | None = None,
+        literal_special_tokens: bool = False,
     ) -> dict[str, Any]:
-        tokenizer, want = self.tokenizer, want or []
-        if isinstance(tokenizer, RankTokenizer):
-            if want or pairs or add_special_tokens:
-                raise UnsupportedError("a rank file gives plain ids alone")
-            return {"ids": [*map(tokenizer.encode_to_ids, texts)]}
-        is_ids_only = set(want) <= {"tokens"}
-        encode: Any = tokenizer.encode_to_ids if is_ids_only else tokenizer.encode
-        if pairs is None and not add_special_tokens:
-            results = [*map(encode, texts)]
-        elif isinstance(tokenizer, SentencePieceTokenizer):
-            raise UnsupportedError("a .model has no template for special tokens or pairs")
+        tokenizer, want = self.variant(literal_special_tokens), want or []
+        if isinstance(tokenizer, Tokenizer):
+            reply = _from_pipeline(tokenizer, texts, pairs, add_special_tokens, want)
+        elif pairs is not None:
+            raise UnsupportedError("this format has no template for pairs")
         else:
-            inputs = zip(texts, *([] if pairs is None else [pairs]), strict=True)
-            results = [encode(*both, add_special_tokens=add_special_tokens) for both in inputs]
-        if is_ids_only:
-            reply = {"ids": results}
-        else:
-            reply = {key: [getattr(result, key) for result in results] for key in ["ids", *want]}
-        if "tokens" in want:
-            reply["tokens"] = [[*map(tokenizer.id_to_token, ids)] for ids in reply["ids"]]
+            reply = _without_pipeline(tokenizer, texts, add_special_tokens, want)
         if "offsets" in want:
             reply["offsets"] = [[*map(list, spans)] for spans in reply["offsets"]]
         return reply
 
-    def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
+    @implements("0253.per-request")
+    def variant(self, literal_special_tokens: bool) -> AnyTokenizer:
         tokenizer = self.tokenizer
-        if not isinstance(tokenizer, Tokenizer):
-            return [*map(tokenizer.decode, ids)]
-        return [tokenizer.decode(each, skip_special_tokens=skip_special_tokens) for each in ids]
+        return tokenizer.with_literal_special_tokens() if literal_special_tokens else tokenizer
+
+    def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
+        return [*map(self.decoder(skip_special_tokens), ids)]
+
+    def stream(
+        self,
+        *,
+        ids: list[list[int]],
+        skip_special_tokens: bool,
+        prompts: list[list[int]] | None = None,
+    ) -> list[list[str]]:
+        decode, chunks = self.decoder(skip_special_tokens), []
+        for prompt, each in zip(prompts or [[]] * len(ids), ids, strict=True):
+            stream = Stream(decode, prompt)
+            chunks.append([*map(stream.step, each), stream.flush()])
+        return chunks
+
+    def decoder(self, skip_special_tokens: bool) -> Callable[[list[int]], str]:
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, Tokenizer):
+            return partial(tokenizer.decode, skip_special_tokens=skip_special_tokens)
+        return tokenizer.decode
 
     def normalize(self, *, texts: list[str]) -> list[str]:
         tokenizer = self.tokenizer
@@ -141,3 +157,50 @@ class ReferenceAdapter:
         if not isinstance(tokenizer, Tokenizer):
             raise UnsupportedError("this format has no pre-tokenizer")
         return [*map(tokenizer.pre_tokenize, texts)]
+
+
+def _from_pipeline(
+    tokenizer: Tokenizer,
+    texts: list[str],
+    pairs: list[str] | None,
+    add_special_tokens: bool,
+    want: list[str],
+) -> dict[str, Any]:
+    is_ids_only = set(want) <= {"tokens"}
+    encode: Any = tokenizer.encode_to_ids if is_ids_only else tokenizer.encode
+    if pairs is None and not add_special_tokens:
+        results = [*map(encode, texts)]
+    else:
+        inputs = zip(texts, *([] if pairs is None else [pairs]), strict=True)
+        results = [encode(*both, add_special_tokens=add_special_tokens) for both in inputs]
+    reply = {"ids": results} if is_ids_only else _columns(results, want)
+    return reply | _spelled(tokenizer, reply["ids"], want)
+
+
+def _without_pipeline(
+    tokenizer: SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer,
+    texts: list[str],
+    add_special_tokens: bool,
+    want: list[str],
+) -> dict[str, Any]:
+    if want:
+        if add_special_tokens or not isinstance(tokenizer, SentencePieceTokenizer):
+            raise UnsupportedError("this request can have ids alone")
+        if want != ["tokens"]:
+            return _columns([*map(tokenizer.encode, texts)], want)
+    ids = [*map(tokenizer.encode_to_ids, texts)]
+    if add_special_tokens:
+        if isinstance(tokenizer, RankTokenizer):
+            raise UnsupportedError("a rank file has no special tokens to add")
+        ids = [*map(tokenizer.with_ends, ids)]
+    return {"ids": ids} | _spelled(tokenizer, ids, want)
+
+
+def _columns(encodings: list[Encoding], want: list[str]) -> dict[str, Any]:
+    return {key: [getattr(one, key) for one in encodings] for key in ["ids", *want]}
+
+
+def _spelled(tokenizer: Any, ids: list[list[int]], want: list[str]) -> dict[str, Any]:
+    if "tokens" not in want:
+        return {}
+    return {"tokens": [[*map(tokenizer.id_to_token, each)] for each in ids]}

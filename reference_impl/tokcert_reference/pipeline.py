@@ -1,5 +1,8 @@
 """The pipeline of `tokenizers`, which every format but .model runs."""
 
+from copy import copy
+from dataclasses import replace
+from itertools import product
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -63,12 +66,15 @@ class Tokenizer:
         texts = [text] if pair is None else [text, pair]
         sequences = [self.located_tokens(each, index) for index, each in enumerate(texts)]
         tokens = self.finish(sequences, add_special_tokens)
+        windows = self.overflow(sequences, add_special_tokens, len(tokens))
         return Encoding(
             ids=[token.id for token in tokens],
             tokens=[self.id_to_token(token.id) or token.text for token in tokens],
             offsets=[token.span for token in tokens],
             type_ids=[token.type_id for token in tokens],
             attention_mask=[token.attention for token in tokens],
+            word_ids=[token.word for token in tokens],
+            overflow=[[token.id for token in window] for window in windows],
         )
 
     def encode_to_ids(
@@ -89,6 +95,12 @@ class Tokenizer:
         if skip_special_tokens:
             tokens = [token for token in tokens if not self.is_special(token)]
         return "".join(self.decoder.decode(tokens))
+
+    def with_literal_special_tokens(self) -> "Tokenizer":
+        """A copy that encodes a special token's spelling as ordinary text."""
+        literal = copy(self)
+        literal.added = self.added.with_literal_special_tokens()
+        return literal
 
     def normalize(self, text: str) -> str:
         return self.normalizer.normalize(text)
@@ -122,15 +134,10 @@ class Tokenizer:
 
     @implements("0215.whole-text")
     def sequence_words(self, text: str, index: int) -> list[Word]:
-        """The words that count, of the first text (index 0) or the second."""
+        """The words of the first text (index 0) or the second."""
         if not self.normalizer.drops_surrogates:
             refuse_surrogates(text)
-        words = self.words(text)
-        if self.truncation is None:
-            return words
-        return self.truncation.words_to_encode(
-            words, lambda word: len(self.cached_ids[word]), is_second=index == 1
-        )
+        return self.words(text)
 
     def word_ids(self, word: Word) -> list[int]:
         return [word.id] if isinstance(word, Found) else self.model.ids(str(word))
@@ -147,27 +154,70 @@ class Tokenizer:
     @implements("0236.spans", "0236.through-normalizer", "0236.added")
     def located_tokens(self, text: str, index: int) -> list[Token]:
         locator = offsets.Locator(text)
-        tokens: list[Token] = []
+        by_word: list[list[Token]] = []
         for word in self.sequence_words(alignment.track(text), index):
             source = word.text if isinstance(word, Found) else word
             assert isinstance(source, Aligned)
             if isinstance(word, Found):
-                tokens.append(
-                    Token(word.id, str(source), locator.cover(source.spans, 0, len(source)))
-                )
+                span = locator.cover(source.spans, 0, len(source))
+                by_word.append([Token(word.id, str(source), span)])
             else:
-                tokens += locator.place(self.model.tokens(str(source)), source)
-        return tokens
+                by_word.append(locator.place(self.model.tokens(str(source)), source))
+        return self.number_words(by_word)
+
+    @implements("0255.word-ids")
+    def number_words(self, by_word: list[list[Token]]) -> list[Token]:
+        """An added token is a word, and so is a word that gives no token."""
+        return [token._replace(word=at) for at, tokens in enumerate(by_word) for token in tokens]
+
+    def finish(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[Token]:
+        tokens = self.joined(self.truncated(sequences, add_special_tokens), add_special_tokens)
+        return self.padding.apply(tokens) if self.padding else tokens
 
     @implements("0234.leaves-room")
-    def finish(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[Token]:
-        if self.truncation:
-            is_pair = len(sequences) == 2
-            reserved = self.post_processor.added_count(is_pair) if add_special_tokens else 0
-            sequences = self.truncation.apply(sequences, reserved)
+    def truncated(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[list[Token]]:
+        if self.truncation is None:
+            return sequences
+        is_pair = len(sequences) == 2
+        reserved = self.post_processor.added_count(is_pair) if add_special_tokens else 0
+        return self.truncation.apply(sequences, reserved)
+
+    def joined(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[Token]:
         sequences = self.post_processor.process(self.set_types(sequences), add_special_tokens)
-        tokens = [token for sequence in sequences for token in sequence]
-        return self.padding.apply(tokens) if self.padding else tokens
+        return [token for sequence in sequences for token in sequence]
+
+    @implements("0255.windows")
+    def overflow(
+        self, sequences: list[list[Token]], add_special_tokens: bool, first_length: int
+    ) -> list[list[Token]]:
+        if self.truncation is None:
+            return []
+        firsts = self.truncated(sequences, add_special_tokens)
+        windows = [
+            [first, *self.truncation.further_windows(tokens, len(first))]
+            for tokens, first in zip(sequences, firsts, strict=True)
+        ]
+        return [
+            self.finish_window(parts, add_special_tokens, first_length)
+            for parts in self.further_combinations(windows)
+        ]
+
+    @implements("0255.pairs")
+    def further_combinations(self, windows: list[list[list[Token]]]) -> list[list[list[Token]]]:
+        """Each window of one text with each of the other. The first text's first comes last."""
+        (first, *later), *others = windows
+        combinations = [*product(later, *others), *list(product([first], *others))[1:]]
+        return [*map(list, combinations)]
+
+    @implements("0255.finished-alike")
+    def finish_window(
+        self, parts: list[list[Token]], add_special_tokens: bool, first_length: int
+    ) -> list[Token]:
+        tokens = self.joined(parts, add_special_tokens)
+        if self.padding is None:
+            return tokens
+        length = first_length if self.padding.length is None else self.padding.length
+        return replace(self.padding, length=length).apply(tokens)
 
     @implements("0233.none")
     def set_types(self, sequences: list[list[Token]]) -> list[list[Token]]:

@@ -1,5 +1,6 @@
 """tiktoken's tokenizer: special tokens, a split pattern, and merging by rank."""
 
+from copy import copy
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from operator import add
@@ -31,6 +32,13 @@ class RankTokenizer:
             ids += [*self.ordinary_ids(text[done : match.start()]), self.special_tokens[match[0]]]
             done = match.end()
         return ids + self.ordinary_ids(text[done:])
+
+    @implements("0253.ordinary-text")
+    def with_literal_special_tokens(self) -> "RankTokenizer":
+        """A copy that encodes a special token's spelling as ordinary text."""
+        literal = copy(self)
+        literal.special = patterns.longest_of([])
+        return literal
 
     def ordinary_ids(self, text: str) -> list[int]:
         return [id for piece in self.pieces(text) for id in self.cached_ids[piece]]

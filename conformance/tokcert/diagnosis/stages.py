@@ -15,9 +15,8 @@ def first_differing_stage(failure: Difference, run: Run, session: Session) -> St
     if failure.aspect != "ids" or failure.error or not offered:
         return None
     model = run.suite.models[failure.series.model]
-    folder = run.suite.model_folder(model)
     try:
-        session.load(model.load_request(folder, added_tokens="added_tokens" in features))
+        session.load(run.suite.load_request(model, features))
         for stage in offered:
             expected = record.stages[stage.output.name]
             (actual,) = session.ask(stage.request([record.text]))[stage.output.name]

@@ -1,5 +1,6 @@
 """The file formats of tokenizers, each declared in a module of its own."""
 
+from tokcert.formats.gguf import GGUF
 from tokcert.console.errors import InputError
 from tokcert.formats.format import Format
 from tokcert.formats.sentencepiece import SENTENCEPIECE
@@ -9,7 +10,7 @@ from tokcert.formats.vocab_merges import VOCAB_MERGES
 from tokcert.formats.vocab_txt import VOCAB_TXT
 
 FORMATS = {
-    one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN)
+    one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN, GGUF)
 }
 
 

@@ -9,6 +9,10 @@ from tokcert.formats.vocabulary import Vocabulary
 Options = Mapping[str, Any]
 """A `load` request's."""
 
+DECODING = ("decode", "stream", "stream_prompt")
+ADDED_TOKENS = ("added_tokens", "literal_special_tokens")
+ALIGNMENT = ("tokens", "offsets", "word_ids")
+
 
 @dataclass(frozen=True)
 class Format:
@@ -17,11 +21,13 @@ class Format:
     """As they are usually called. The first is the request's `path`."""
     features: frozenset[str]
     """Those that a case may use on it."""
-    read_vocabulary: Callable[[bytes, Options], Vocabulary]
-    """From the first file."""
+    read_vocabulary: Callable[[bytes, Options], Vocabulary] | None
+    """From the first file. None for a format that only conversions have: the original's is used."""
     options: Options = field(default_factory=dict)
     """What its files do not say, with the defaults."""
     path_options: Sequence[str] = ()
     """The options that hold the paths of its other files."""
+    special_tokens_feature: str = "special_tokens"
+    """What an adapter declares to be sent `add_special_tokens` on it."""
     unset_flags: Sequence[str] = ()
     """A request's flags that are never true on it, though they take no feature."""

@@ -5,20 +5,20 @@ from array import array
 from collections.abc import Iterator
 from typing import Any
 
-from tokcert.formats.format import Format, Options
+from tokcert.formats.format import DECODING, Format, Options
 from tokcert.formats.vocabulary import ById, Vocabulary
 
 # Field numbers and enum values of sentencepiece_model.proto.
 _PIECES, _TRAINER, _MODEL_TYPE = 1, 2, 3
 _TEXT, _SCORE, _TYPE = 1, 2, 3
 _UNIGRAM = _NORMAL = 1
-_UNKNOWN = 2
+_UNKNOWN, _CONTROL = 2, 3
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
 
 def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
     tokens: list[str] = []
-    scores, unscored = array("d"), set()
+    scores, unscored, markers = array("d"), set(), []
     model_type, unknown_id = _UNIGRAM, None
     for number, message in _fields(content):
         if number == _TRAINER:
@@ -27,13 +27,14 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
             piece = dict(_fields(message))
             if piece.get(_TYPE, _NORMAL) != _NORMAL:
                 unscored.add(len(tokens))
+            if piece.get(_TYPE) in (_UNKNOWN, _CONTROL):
+                markers.append(len(tokens))
             if piece.get(_TYPE) == _UNKNOWN:
                 unknown_id = len(tokens)
             scores.extend(struct.unpack("<f", piece.get(_SCORE, bytes(4))))
             tokens.append(piece.get(_TEXT, b"").decode("utf-8", "replace"))
-    if model_type != _UNIGRAM:
-        return Vocabulary(ById(tokens))
-    return Vocabulary(ById(tokens), ById(scores, unscored), unknown_id=unknown_id)
+    by_id = ById(scores, unscored) if model_type == _UNIGRAM else dict[int, float]()
+    return Vocabulary(ById(tokens), by_id, unknown_id=unknown_id, markers=markers)
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
@@ -61,6 +62,7 @@ def _varint(message: bytes, at: int) -> tuple[int, int]:
 SENTENCEPIECE = Format(
     name="sentencepiece",
     file_names=("tokenizer.model",),
-    features=frozenset(("tokens", "decode")),
+    features=frozenset((*DECODING, "tokens", "bos_eos", "literal_special_tokens")),
     read_vocabulary=_read_vocabulary,
+    special_tokens_feature="bos_eos",
 )

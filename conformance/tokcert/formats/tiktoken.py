@@ -3,7 +3,7 @@
 from base64 import b64decode
 
 from tokcert.formats.byte_level import spell_bytes
-from tokcert.formats.format import Format, Options
+from tokcert.formats.format import ADDED_TOKENS, DECODING, Format, Options
 from tokcert.formats.vocabulary import Vocabulary, vocabulary_of
 
 
@@ -17,7 +17,7 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
 TIKTOKEN = Format(
     name="tiktoken",
     file_names=("ranks.tiktoken",),
-    features=frozenset(("added_tokens", "decode")),
+    features=frozenset((*ADDED_TOKENS, *DECODING)),
     read_vocabulary=_read_vocabulary,
     options={"encoding": None, "pattern": "", "added_tokens": []},
     unset_flags=("skip_special_tokens",),

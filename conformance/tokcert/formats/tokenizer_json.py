@@ -2,7 +2,7 @@
 
 from array import array
 
-from tokcert.formats.format import Format, Options
+from tokcert.formats.format import ADDED_TOKENS, ALIGNMENT, DECODING, Format, Options
 from tokcert.formats.vocabulary import ById, Vocabulary, tokens_by_id, vocabulary_of
 from tokcert.protocol.host import from_json
 
@@ -44,8 +44,8 @@ TOKENIZER_JSON = Format(
     file_names=("tokenizer.json",),
     features=frozenset(
         (
-            *("added_tokens", "special_tokens", "pairs", "tokens", "type_ids", "attention_mask"),
-            *("offsets", "decode", "lone_surrogates"),
+            *(*ADDED_TOKENS, *ALIGNMENT, *DECODING, "lone_surrogates"),
+            *("special_tokens", "pairs", "type_ids", "attention_mask", "overflow"),
         )
     ),
     read_vocabulary=_read_vocabulary,

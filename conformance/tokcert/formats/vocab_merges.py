@@ -1,6 +1,6 @@
 """GPT-2's vocab.json and merges.txt."""
 
-from tokcert.formats.format import Format, Options
+from tokcert.formats.format import ADDED_TOKENS, ALIGNMENT, DECODING, Format, Options
 from tokcert.formats.vocabulary import Vocabulary, tokens_by_id, vocabulary_of
 from tokcert.protocol.host import from_json
 
@@ -12,7 +12,7 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
 VOCAB_MERGES = Format(
     name="vocab_merges",
     file_names=("vocab.json", "merges.txt"),
-    features=frozenset(("added_tokens", "tokens", "offsets", "decode")),
+    features=frozenset((*ADDED_TOKENS, *ALIGNMENT, *DECODING)),
     read_vocabulary=_read_vocabulary,
     options={"add_prefix_space": False, "added_tokens": []},
     path_options=("merges_path",),

@@ -1,10 +1,10 @@
 """BERT's vocab.txt: a token on each line."""
 
-from tokcert.formats.format import Format, Options
+from tokcert.formats.format import ADDED_TOKENS, ALIGNMENT, DECODING, Format, Options
 from tokcert.formats.vocabulary import Vocabulary, vocabulary_of
 
 
-def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
+def read_vocabulary(content: bytes, options: Options) -> Vocabulary:
     lines = content.decode("utf-8").removesuffix("\n").split("\n")
     tokens = dict(enumerate(line.rstrip(" \t\r") for line in lines))
     return vocabulary_of(tokens, options.get("added_tokens", []))
@@ -13,8 +13,8 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
 VOCAB_TXT = Format(
     name="vocab_txt",
     file_names=("vocab.txt",),
-    features=frozenset(("added_tokens", "tokens", "offsets", "decode", "lone_surrogates")),
-    read_vocabulary=_read_vocabulary,
+    features=frozenset((*ADDED_TOKENS, *ALIGNMENT, *DECODING, "lone_surrogates")),
+    read_vocabulary=read_vocabulary,
     options={
         "lowercase": False,
         "basic_tokenization": True,

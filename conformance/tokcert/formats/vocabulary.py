@@ -18,7 +18,9 @@ class Vocabulary:
     """Of a unigram model's ordinary pieces. Empty for any other model."""
     added: list[dict[str, Any]] = field(default_factory=list)
     unknown_id: int | None = None
-    """Of a unigram model."""
+    """Of a unigram model, or of any .model."""
+    markers: Sequence[int] = ()
+    """A .model's control and unknown pieces, whose spelling in a text is ordinary text."""
 
     @cached_property
     def lowest_score(self) -> float:

@@ -142,7 +142,8 @@ class Judge:
             return
         # Where the ids are wrong already, they are what to show.
         aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
-        difference = Difference(batch, aspect, index, upstream[aspect], actual[aspect])
+        values = output_named(aspect).contrast(upstream[aspect], actual[aspect])
+        difference = Difference(batch, aspect, index, *values)
         difference.bulk_record = record
         alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
         text = f"{record.text} {record.pair or ''}"

@@ -159,11 +159,15 @@ def _alike_inputs(
     model: Model, group: Group
 ) -> Mapping[tuple[str, tuple[str, ...]], Sequence[int]]:
     """Their indexes, by profile and by the features that they need."""
+    left_out = set(group.left_out)
     if group.is_bulk:
-        return {(profile_of(model, is_huge=group.robustness), (*group.needs,)): range(group.count)}
+        every = range(group.count)
+        asked = [index for index in every if index not in left_out] if left_out else every
+        return {(profile_of(model, is_huge=group.robustness), (*group.needs,)): asked}
     alike = defaultdict(list)
     for index, record in enumerate(group.inputs):
-        alike[profile_of(model, is_huge=record.is_huge), tuple(record.needs)].append(index)
+        if index not in left_out:
+            alike[profile_of(model, is_huge=record.is_huge), tuple(record.needs)].append(index)
     return alike
 
 

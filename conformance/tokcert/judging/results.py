@@ -1,5 +1,6 @@
 """What a run found, check by check."""
 
+from tokcert.protocol.shapes import all_of
 import marshal
 import zlib
 from array import array
@@ -76,7 +77,7 @@ class Difference:
         if record.ids is None:
             return record.text
         answer = record.answer[self.batch.group.operation.output.name]
-        return answer if isinstance(answer, str) else ""
+        return "".join(answer) if isinstance(answer, str) or all_of(str, answer) else ""
 
     @property
     def fingerprint(self) -> int:

@@ -1,5 +1,6 @@
 """One whole run: plan, start the adapter, check, and clean up."""
 
+from tokcert.suite.model import Model
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -35,6 +36,9 @@ class Run:
     log: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """What fails the run without being a failed check."""
+
+    def declares_format_of(self, model: Model) -> bool:
+        return self.suite.format_sent(model) in self.implementation.formats
 
     def counts_by(self, key: Callable[[Slot], Key]) -> defaultdict[Key, Counter[str]]:
         totals: defaultdict[Key, Counter[str]] = defaultdict(Counter)

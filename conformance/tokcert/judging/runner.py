@@ -63,8 +63,7 @@ class Runner:
         return results
 
     def load_request(self, model: Model) -> Message:
-        has_added_tokens = "added_tokens" in self.implementation.features
-        return model.load_request(self.suite.model_folder(model), added_tokens=has_added_tokens)
+        return self.suite.load_request(model, self.implementation.features)
 
     def _halt(self, sessions: list[Session]) -> None:
         self.limits.halt.set()
@@ -110,8 +109,8 @@ class Runner:
         """Loads the model. If it is refused, that decides its checks, and this is false."""
         is_refusable = bool(model.defect_of or model.may_refuse)
         first = batches[0]
-        if model.format not in self.implementation.formats:
-            self._decline(batches, f"the adapter does not declare {model.format}", judge)
+        if (format_name := self.suite.format_sent(model)) not in self.implementation.formats:
+            self._decline(batches, f"the adapter does not declare {format_name}", judge)
             return False
         try:
             if model.defect_of:
@@ -148,7 +147,7 @@ class Runner:
         session.ask(ENCODE.request(texts))
 
     def _decline(self, batches: list[Batch], why: str, judge: Judge) -> None:
-        if judge.model.format in self.implementation.formats:
+        if self.suite.format_sent(judge.model) in self.implementation.formats:
             judge.results.declined[judge.model.key] = why
         for batch in batches:
             if self.selection.profiles:

@@ -60,7 +60,7 @@ def model_verdicts(run: Run) -> dict[str, Verdict]:
         key: _verdict(totals[key, model.profile, ""], is_whole)
         for key, model in run.suite.models.items()
         if key in stock
-        and model.format in run.implementation.formats
+        and run.declares_format_of(model)
         and (key, model.profile, "") in totals
     }
 
@@ -89,7 +89,7 @@ def _always_refused(run: Run) -> list[str]:
     ran = {slot.model for slot in run.results.counts}
     left_out = (run.suite.models[key] for key in stock_models(run.suite) - ran)
     is_whole = not (is_narrowed(run) or run.interrupted or run.stopped_because)
-    if not is_whole or any(model.format in run.implementation.formats for model in left_out):
+    if not is_whole or any(map(run.declares_format_of, left_out)):
         return []
     totals = run.counts_by(lambda slot: slot.feature)
     return [
@@ -104,7 +104,7 @@ def has_passed_enough(run: Run) -> bool:
     stock, counts = stock_models(run.suite), run.results.counts
 
     def was_due(slot: Slot) -> bool:
-        is_declared = run.suite.models[slot.model].format in run.implementation.formats
+        is_declared = run.declares_format_of(run.suite.models[slot.model])
         return is_declared and counts[slot]["planned"] > counts[slot]["undeclared"]
 
     on_stock = [slot for slot in counts if slot.model in stock]

@@ -25,8 +25,9 @@ except ImportError:
 OPERATIONS = {
     "hello": ((), None),
     "load": (("model", "format", "path", "options"), None),
-    "encode": (("texts", "add_special_tokens", "pairs", "want"), "ids"),
+    "encode": (("texts", "add_special_tokens", "literal_special_tokens", "pairs", "want"), "ids"),
     "decode": (("ids", "skip_special_tokens"), "texts"),
+    "stream": (("ids", "skip_special_tokens", "prompts"), "chunks"),
     "normalize": (("texts",), "texts"),
     "pre_tokenize": (("texts",), "pieces"),
 }

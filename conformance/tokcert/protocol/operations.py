@@ -1,10 +1,11 @@
 """What can be asked of a loaded model. Each operation is declared here, and nowhere else."""
 
+from tokcert.protocol.chunks import chunks_agree, text_or_chunks
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import eq
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tokcert.console.errors import InputError
 from tokcert.protocol import shapes
@@ -29,6 +30,8 @@ class Display(Enum):
     STRINGS = auto()
     PER_TOKEN = auto()
     """A value for each token, lined up by position."""
+    WINDOWS = auto()
+    """Lists of ids."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,17 @@ class Output:
     """Takes the expected value, then the actual one."""
     in_unit: Callable[[Any, "Record", str], Any] = lambda value, record, unit: value
     """The stored value, counted in the adapter's `offset_unit`."""
+    contrast: Callable[[Any, Any], tuple[Any, Any]] = lambda expected, actual: (expected, actual)
+    """The two values as a failure keeps them."""
+    length: Callable[[Any], int] | None = None
+    """How many items the answer to an input must have, where the input alone decides that."""
+
+
+class SecondInput(NamedTuple):
+    """A column that a request may have beside its inputs."""
+
+    key: str
+    feature: str
 
 
 @dataclass(frozen=True)
@@ -57,7 +71,9 @@ class Operation:
     """What `want` may name. Each is a feature of its own."""
     flags: Mapping[str, str | None] = field(default_factory=dict)
     """The request's flags, each with the feature that it needs to be true."""
-    takes_pairs: bool = False
+    optional_flags: Mapping[str, str] = field(default_factory=dict)
+    """Likewise, but sent only when true, so that an adapter without the feature never sees it."""
+    second_input: SecondInput | None = None
     is_judged: bool = True
     """False for a stage of encoding, which only helps diagnosis."""
 
@@ -66,13 +82,14 @@ class Operation:
         inputs: list[Any],
         *,
         flags: Mapping[str, bool] | None = None,
-        pairs: list[str] | None = None,
+        second_inputs: list[Any] | None = None,
         want: Sequence[str] = (),
     ) -> Message:
         request: Message = {"op": self.name, self.input_key: inputs}
         request |= {flag: bool(flags and flags.get(flag)) for flag in self.flags}
-        if pairs is not None:
-            request["pairs"] = pairs
+        request |= {flag: True for flag in self.optional_flags if flags and flags.get(flag)}
+        if self.second_input and second_inputs is not None:
+            request[self.second_input.key] = second_inputs
         if want:
             request["want"] = list(want)
         return request
@@ -83,10 +100,14 @@ class Operation:
         return [self.output, *(optional[name] for name in want)]
 
     @property
+    def all_flags(self) -> dict[str, str | None]:
+        return {**self.flags, **self.optional_flags}
+
+    @property
     def request_keys(self) -> list[str]:
-        keys = [self.input_key, *self.flags]
-        if self.takes_pairs:
-            keys.append("pairs")
+        keys = [self.input_key, *self.all_flags]
+        if self.second_input:
+            keys.append(self.second_input.key)
         if self.optional_outputs:
             keys.append("want")
         return keys
@@ -102,9 +123,12 @@ ENCODE = Operation(
         Output("type_ids", "type_ids", shapes.INTEGERS, Display.PER_TOKEN),
         Output("attention_mask", "attention_mask", shapes.INTEGERS, Display.PER_TOKEN),
         Output("offsets", "offsets", shapes.SPANS, Display.PER_TOKEN, in_unit=offsets_in_unit),
+        Output("word_ids", "word_ids", shapes.INTEGERS_OR_NULL, Display.PER_TOKEN),
+        Output("overflow", "overflow", shapes.INTEGER_LISTS, Display.WINDOWS),
     ),
     flags={"add_special_tokens": "special_tokens"},
-    takes_pairs=True,
+    optional_flags={"literal_special_tokens": "literal_special_tokens"},
+    second_input=SecondInput("pairs", "pairs"),
 )
 DECODE = Operation(
     name="decode",
@@ -112,6 +136,22 @@ DECODE = Operation(
     input_key="ids",
     output=Output("decoded", "texts", shapes.STRING, Display.TEXT),
     flags={"skip_special_tokens": None},
+)
+STREAM = Operation(
+    name="stream",
+    feature="stream",
+    input_key="ids",
+    output=Output(
+        "chunks",
+        "chunks",
+        shapes.STRINGS,
+        Display.STRINGS,
+        agrees=chunks_agree,
+        contrast=text_or_chunks,
+        length=lambda ids: len(ids) + 1,
+    ),
+    flags={"skip_special_tokens": None},
+    second_input=SecondInput("prompts", "stream_prompt"),
 )
 NORMALIZE = Operation(
     name="normalize",
@@ -128,10 +168,10 @@ PRE_TOKENIZE = Operation(
     is_judged=False,
 )
 
-OPERATIONS = {one.name: one for one in (ENCODE, DECODE, NORMALIZE, PRE_TOKENIZE)}
+OPERATIONS = {one.name: one for one in (ENCODE, DECODE, STREAM, NORMALIZE, PRE_TOKENIZE)}
 """The stages of encoding stand in the order in which they run."""
 
-INPUT_FEATURES = ("added_tokens", "pairs", "lone_surrogates")
+INPUT_FEATURES = ("added_tokens", "lone_surrogates")
 """Features that an input needs for what it holds, whatever the operation."""
 
 

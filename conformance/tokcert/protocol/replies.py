@@ -103,8 +103,8 @@ def outputs_of(request: Message) -> list[Output]:
 
 def read_answers(request: Message, reply: Message) -> dict[str, list[Any]]:
     """By the name of each output that the request asked for, one answer per input."""
-    count = len(request[input_key(request)])
-    columns = {}
+    inputs = request[input_key(request)]
+    count, columns = len(inputs), {}
     for output in outputs_of(request):
         key, column = output.reply_key, reply.get(output.reply_key)
         if not isinstance(column, list):
@@ -114,8 +114,17 @@ def read_answers(request: Message, reply: Message) -> dict[str, list[Any]]:
             raise AdapterError("malformed", problem)
         if len(column) != count:
             raise AdapterError("malformed", f"`{key}` has {len(column)} answers for {count} inputs")
+        if output.length:
+            _check_lengths(key, column, list(map(output.length, inputs)))
         columns[output.name] = column
     return columns
+
+
+def _check_lengths(key: str, column: list[Any], lengths: list[int]) -> None:
+    for answer, length in zip(column, lengths, strict=True):
+        if len(answer) != length:
+            problem = f"an answer in `{key}` has {len(answer)} items, and must have {length}"
+            raise AdapterError("malformed", problem)
 
 
 def _shown(value: Any) -> str:

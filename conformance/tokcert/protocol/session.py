@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tokcert.adapter import PROTOCOL
-from tokcert.protocol.operations import Message
+from tokcert.protocol.operations import Message, operation_named
 from tokcert.protocol.process import Connection
 from tokcert.protocol.replies import (
     AdapterError,
@@ -192,5 +192,6 @@ def _no_answers(request: Message) -> Answers:
 
 
 def _part(request: Message, start: int, size: int) -> Message:
-    columns = request.keys() & {input_key(request), "pairs"}
+    second = operation_named(request["op"]).second_input
+    columns = request.keys() & {input_key(request), second.key if second else None}
     return request | {key: request[key][start : start + size] for key in columns}

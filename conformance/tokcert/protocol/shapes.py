@@ -26,6 +26,16 @@ def _all_lists_of_spans(rows: list[Any]) -> bool:
     )
 
 
+def _all_lists_of_integers_or_null(rows: list[Any]) -> bool:
+    return all_of(list, rows) and set(map(type, chain.from_iterable(rows))) <= {int, type(None)}
+
+
+def _all_lists_of_integer_lists(rows: list[Any]) -> bool:
+    return all_of(list, rows) and all(all_lists_of(int, row) for row in rows)
+
+
+INTEGERS_OR_NULL = Shape("a list of integers and nulls", _all_lists_of_integers_or_null)
+INTEGER_LISTS = Shape("a list of lists of integers", _all_lists_of_integer_lists)
 INTEGERS = Shape("a list of integers", lambda rows: all_lists_of(int, rows))
 STRINGS = Shape("a list of strings", lambda rows: all_lists_of(str, rows))
 SPANS = Shape("a list of [start, end]", _all_lists_of_spans)

@@ -58,4 +58,10 @@ def example_of(difference: Difference, suite: Suite) -> Example:
     )
     example["case"], example["text"] = group.case, difference.text
     example["add_special_tokens"] = group.add_special_tokens
+    if group.literal_special_tokens:
+        example["literal_special_tokens"] = True
+    if group.skip_special_tokens:
+        example["skip_special_tokens"] = True
+    if difference.record.prompt is not None:
+        example["prompt"] = difference.record.prompt
     return example

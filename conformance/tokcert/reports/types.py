@@ -23,6 +23,9 @@ class _ExampleExtras(TypedDict, total=False):
     ids: list[int]
     """With `tokens`, where the ids are not what is compared."""
     tokens: Tokens
+    prompt: list[int]
+    literal_special_tokens: bool
+    skip_special_tokens: bool
 
 
 class Example(_ExampleExtras):

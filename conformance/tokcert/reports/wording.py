@@ -34,6 +34,11 @@ _LONGEST_TEXT = 120
 _LONGEST_ANSWER = 16
 _CONTEXT = 3
 _RANGES_SHOWN = 4
+_FLAGS = {
+    "add_special_tokens": "with special tokens",
+    "literal_special_tokens": "with special tokens as text",
+    "skip_special_tokens": "skipping special tokens",
+}
 OWN_SUITE = (
     "This is your own suite, not the one bundled with this release. Its verdicts hold for its "
     "own checks alone."
@@ -149,15 +154,17 @@ def code_point_range(span: CodePointRange) -> str:
 
 
 def example_model(example: Example) -> str:
-    has_special_tokens: bool = example["add_special_tokens"] and example["aspect"] != "load"
+    flags = [words for flag, words in _FLAGS.items() if example.get(flag)]
     model = visible(f"{example['model']} ({example['format']})")
-    return f"{model}, with special tokens" if has_special_tokens else model
+    return model if example["aspect"] == "load" else ", ".join([model, *flags])
 
 
 def example_input(example: Example) -> str:
     operation = ENCODE if example["aspect"] == "refusal" else operation_giving(example["aspect"])
     if operation.input_key == "ids":
-        return f"{operation.name} {_sequence(example['ids'], example['tokens'], 0)}"
+        ids = _sequence(example["ids"], example["tokens"], 0)
+        after = f" after {_sequence(example['prompt'], None, 0)}" if "prompt" in example else ""
+        return f"{operation.name} {ids}{after}"
     return " paired with ".join(
         quoted(text) for text in (example["text"], example["pair"]) if text is not None
     )

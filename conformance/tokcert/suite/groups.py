@@ -30,12 +30,15 @@ class Group:
     source: str = "upstream"
     add_special_tokens: bool = False
     skip_special_tokens: bool = False
+    literal_special_tokens: bool = False
     want: list[str] = field(default_factory=list)
     context: str = ""
     answers: str = ""
     """The file of a sweep or of a bulk case."""
     count: int = 0
     """Of a bulk case's inputs."""
+    left_out: list[int] = field(default_factory=list)
+    """The indexes of the inputs that a converted model is not asked."""
     batch_size: int = 0
     """The most inputs to send at once, where the case is about that."""
     robustness: bool = False
@@ -57,13 +60,13 @@ class Group:
 
     @property
     def flags(self) -> dict[str, bool]:
-        return {flag: getattr(self, flag) for flag in self.operation.flags}
+        return {flag: getattr(self, flag) for flag in self.operation.all_flags}
 
     def request(self, records: Sequence[Record], want: Sequence[str]) -> Message:
-        """The request for these inputs, which are all pairs or all single."""
-        pairs = [record.pair for record in records if record.pair is not None] or None
+        """The request for these inputs, of which all or none have a second part."""
+        seconds = [one.second_input for one in records if one.second_input is not None] or None
         inputs = [record.input for record in records]
-        return self.operation.request(inputs, flags=self.flags, pairs=pairs, want=want)
+        return self.operation.request(inputs, flags=self.flags, second_inputs=seconds, want=want)
 
     def read_record(self, stored: dict[str, Any]) -> Record:
         operation = self.operation

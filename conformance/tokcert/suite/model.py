@@ -1,5 +1,6 @@
 """One model file, with the options that it is loaded with."""
 
+from tokcert.console.errors import InputError
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,10 +26,19 @@ class Model:
     """The key of the same model without the defect. This one must be refused."""
     may_refuse: str | None = None
     """The permitted variant under which this one may be refused."""
+    converted_from: dict[str, Any] | None = None
+    """The `name`, `format`, `path` and `options` of the model that gives this one's answers."""
 
     @property
     def key(self) -> str:
         return f"{self.name}@{self.format}"
+
+    @property
+    def original(self) -> "Model":
+        """Itself, unless it is a conversion."""
+        if self.converted_from is None:
+            return self
+        return Model(**self.converted_from, components=self.components)
 
     @property
     def is_stock(self) -> bool:
@@ -41,7 +51,8 @@ class Model:
 
     @property
     def files(self) -> list[str]:
-        return [self.path, *(self.options[key] for key in self._path_options)]
+        own = [self.path, *(self.options[key] for key in self._path_options)]
+        return own + self.original.files if self.converted_from else own
 
     @property
     def _path_options(self) -> list[str]:
@@ -62,8 +73,11 @@ class Model:
 
 
 def read_vocabulary(model: Model, folder: Path) -> Vocabulary:
-    content = read_bytes(inside(folder, model.path))
-    return format_named(model.format).read_vocabulary(content, model.options)
+    model = model.original
+    read = format_named(model.format).read_vocabulary
+    if read is None:
+        raise InputError(f"{model.key}: names no original. Write the oracles again.")
+    return read(read_bytes(inside(folder, model.path)), model.options)
 
 
 def is_stock_profile(profile: str) -> bool:

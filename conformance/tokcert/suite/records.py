@@ -22,6 +22,8 @@ class Record:
     pair: str | None = None
     ids: list[int] | None = None
     """The input, in place of `text`, of an operation that takes ids."""
+    prompt: list[int] | None = None
+    """The ids that a stream continues."""
     answer: Answer = field(default_factory=dict)
     """Upstream's. Empty where the model must be refused."""
     in_pair: list[bool] | None = None
@@ -40,6 +42,10 @@ class Record:
         return self.text if self.ids is None else self.ids
 
     @property
+    def second_input(self) -> str | list[int] | None:
+        return self.pair if self.ids is None else self.prompt
+
+    @property
     def token_ids(self) -> list[int]:
         """The ids that it is about, whether they go in or come out."""
         return list(self.answer.get("ids", ())) if self.ids is None else self.ids
@@ -54,6 +60,7 @@ class Record:
             text="" if takes_ids else restore_text(stored["text"]),
             pair=stored.get("pair"),
             ids=stored["ids"] if takes_ids else None,
+            prompt=stored.get("prompt"),
             answer={name: stored[name] for name in outputs},
             in_pair=stored.get("in_pair"),
             needs=stored.get("needs", ()),
@@ -67,6 +74,7 @@ class Record:
         stored = {
             "text": store_text(self.text) if self.ids is None else None,
             "pair": self.pair,
+            "prompt": self.prompt,
             "ids": self.ids,
             **self.answer,
             "in_pair": self.in_pair,

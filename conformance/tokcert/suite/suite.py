@@ -1,7 +1,8 @@
 """A folder of oracles. Each file is read when it is needed, and checked against its digest."""
 
+from tokcert.protocol.operations import Message
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +79,14 @@ class Suite:
                 model.oracle, "oracle", lambda oracle: list(map(Group.from_json, oracle["groups"]))
             )
         return [group for group in self._groups[model.oracle] if group.model == model.key]
+
+    def format_sent(self, model: Model) -> str:
+        """The format in which the adapter gets this model."""
+        return model.format
+
+    def load_request(self, model: Model, features: Collection[str]) -> Message:
+        folder = self.model_folder(model)
+        return model.load_request(folder, added_tokens="added_tokens" in features)
 
     def sweep_answers(self, group: Group) -> SweepAnswers:
         def parse(sweep: Any) -> SweepAnswers:

@@ -60,8 +60,11 @@ TOKENIZERS = Authority(
     pin=_pin("tokenizers"),
     adapter=f"{__package__}.tokenizers_adapter:TokenizersAdapter",
     formats=("vocab_txt", "vocab_merges", "tokenizer_json"),
-    operations=("encode", "decode", "normalize", "pre_tokenize"),
+    operations=("encode", "decode", "stream", "normalize", "pre_tokenize"),
 )
+
+GGUF_WRITER = Authority(package="gguf", pin=_pin("gguf"), adapter="", formats=(), operations=())
+"""It writes files and answers nothing: a GGUF's authority is its original's."""
 
 AUTHORITIES = {one.package: one for one in (SENTENCEPIECE, TIKTOKEN, TOKENIZERS)}
 

@@ -37,6 +37,7 @@ class LoadedModel:
 
 
 def load_upstream(model: Model, folder: Path) -> LoadedModel:
-    authority = authority_of(model.format)
+    """For a conversion, this loads its original."""
+    authority = authority_of(model.original.format)
     authority.require()
-    return LoadedModel(authority.adapter, model, folder)
+    return LoadedModel(authority.adapter, model.original, folder)

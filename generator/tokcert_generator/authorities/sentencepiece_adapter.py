@@ -14,7 +14,7 @@ class SentencePieceAdapter:
             "name": "sentencepiece",
             "version": sentencepiece.__version__,
             "formats": ["sentencepiece"],
-            "features": ["tokens", "decode", "normalize"],
+            "features": ["tokens", "decode", "normalize", "bos_eos", "literal_special_tokens"],
         }
 
     def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
@@ -22,9 +22,16 @@ class SentencePieceAdapter:
         self.processor.LoadFromSerializedProto(Path(path).read_bytes())
 
     def encode(
-        self, *, texts: list[str], add_special_tokens: bool, want: list[str] | None = None
+        self,
+        *,
+        texts: list[str],
+        add_special_tokens: bool,
+        want: list[str] | None = None,
+        literal_special_tokens: bool = False,
     ) -> dict[str, Any]:
-        ids = self.processor.encode(texts, num_threads=1)
+        """The spelling of a control piece is ordinary text here, asked for or not."""
+        add_bos = add_special_tokens and self.processor.bos_id() >= 0
+        ids = self.processor.encode(texts, add_bos=add_bos, num_threads=1)
         if want:
             return {"ids": ids, "tokens": [list(map(self.processor.id_to_piece, i)) for i in ids]}
         return {"ids": ids}

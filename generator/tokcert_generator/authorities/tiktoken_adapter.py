@@ -19,7 +19,7 @@ class TiktokenAdapter:
             "name": "tiktoken",
             "version": metadata.version("tiktoken"),
             "formats": ["tiktoken"],
-            "features": ["added_tokens", "decode"],
+            "features": ["added_tokens", "decode", "literal_special_tokens"],
         }
 
     def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
@@ -30,7 +30,11 @@ class TiktokenAdapter:
             special_tokens={entry["content"]: entry["id"] for entry in options["added_tokens"]},
         )
 
-    def encode(self, *, texts: list[str], add_special_tokens: bool) -> list[list[int]]:
+    def encode(
+        self, *, texts: list[str], add_special_tokens: bool, literal_special_tokens: bool = False
+    ) -> list[list[int]]:
+        if literal_special_tokens:
+            return list(map(self.encoding.encode_ordinary, texts))
         return [self.encoding.encode(text, allowed_special="all") for text in texts]
 
     def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:

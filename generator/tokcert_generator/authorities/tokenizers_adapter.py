@@ -14,7 +14,13 @@ import tokenizers
 # From 1.0 on, a tokenizer is compiled from its file, and cannot be put together from parts.
 IS_COMPILED = hasattr(tokenizers.Tokenizer, "compile")
 FEATURES = ["added_tokens", "special_tokens", "decode", "type_ids", "attention_mask", "pairs"]
-FEATURES_BEFORE_1_0 = ["tokens", "offsets", "normalize", "pre_tokenize"]
+FEATURES_BEFORE_1_0 = ["tokens", "offsets", "word_ids", "overflow", "normalize", "pre_tokenize"]
+_STREAM = getattr(getattr(tokenizers, "decoders", None), "DecodeStream", None)
+FEATURES_BY_VERSION = {
+    "literal_special_tokens": hasattr(tokenizers.Tokenizer, "encode_special_tokens"),
+    "stream": _STREAM is not None,
+    "stream_prompt": "ids" in (getattr(_STREAM, "__text_signature__", None) or ""),
+}
 # How 1.0 says that it no longer offers a way of combining components.
 NOT_OFFERED = (
     *("not supported: template", "needs a BPE model"),
@@ -29,7 +35,11 @@ class TokenizersAdapter:
             "name": "tokenizers",
             "version": tokenizers.__version__,
             "formats": ["tokenizer_json"] + ([] if IS_COMPILED else list(_BUILDERS)),
-            "features": FEATURES + ([] if IS_COMPILED else FEATURES_BEFORE_1_0),
+            "features": [
+                *FEATURES,
+                *([] if IS_COMPILED else FEATURES_BEFORE_1_0),
+                *filter(FEATURES_BY_VERSION.get, FEATURES_BY_VERSION),
+            ],
             "offset_unit": "scalar",
         }
 
@@ -47,8 +57,11 @@ class TokenizersAdapter:
         add_special_tokens: bool,
         pairs: list[str] | None = None,
         want: list[str] | None = None,
+        literal_special_tokens: bool = False,
     ) -> dict[str, Any]:
         tokenizer = self.tokenizer
+        if FEATURES_BY_VERSION["literal_special_tokens"]:
+            tokenizer.encode_special_tokens = literal_special_tokens
         inputs: Iterable[tuple[Any, ...]] = zip(texts) if pairs is None else zip(texts, pairs)  # noqa: B905
         if IS_COMPILED and pairs is not None:
             inputs = zip(inputs)  # From 1.0 on, a pair is one argument.
@@ -59,7 +72,7 @@ class TokenizersAdapter:
             tokenizer.encode(*parts, add_special_tokens=add_special_tokens) for parts in inputs
         ]
         reply = {
-            key: [getattr(result, key) for result in results] for key in ["ids", *(want or [])]
+            key: [_output(result, key) for result in results] for key in ["ids", *(want or [])]
         }
         if "tokens" in reply:
             # An encoding's own `tokens` holds the matched text for unknown and added tokens.
@@ -76,6 +89,21 @@ class TokenizersAdapter:
     def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
         return [self.tokenizer.decode(one, skip_special_tokens=skip_special_tokens) for one in ids]
 
+    def stream(
+        self,
+        *,
+        ids: list[list[int]],
+        skip_special_tokens: bool,
+        prompts: list[list[int]] | None = None,
+    ) -> list[list[str]]:
+        chunks = []
+        for at, one in enumerate(ids):
+            prompt = {"ids": prompts[at]} if prompts else {}
+            stream = tokenizers.decoders.DecodeStream(skip_special_tokens=skip_special_tokens, **prompt)
+            # It has no flush.
+            chunks.append([*(stream.step(self.tokenizer, id) or "" for id in one), ""])
+        return chunks
+
     def normalize(self, *, texts: list[str]) -> list[str]:
         normalizer = self.tokenizer.normalizer
         return texts if normalizer is None else list(map(normalizer.normalize_str, texts))
@@ -86,6 +114,12 @@ class TokenizersAdapter:
         if splitter is None:
             return [[text] if text else [] for text in normalized]
         return [[piece for piece, _ in splitter.pre_tokenize_str(text)] for text in normalized]
+
+
+def _output(encoding: Any, key: str) -> Any:
+    if key == "overflow":
+        return [window.ids for window in encoding.overflowing]
+    return getattr(encoding, key)
 
 
 def _compiled(path: str) -> Any:

@@ -1,5 +1,6 @@
 """Recognising, building and describing model files: a handler for each format."""
 
+from tokcert_generator.formats.gguf import GgufHandler
 from tokcert.console.errors import InputError
 from tokcert_generator.formats.handler import FormatHandler
 from tokcert_generator.formats.sentencepiece import SentencePieceHandler
@@ -9,6 +10,7 @@ from tokcert_generator.formats.vocab_merges import VocabMergesHandler
 from tokcert_generator.formats.vocab_txt import VocabTxtHandler
 
 HANDLERS: list[FormatHandler] = [
+    GgufHandler(),
     TiktokenHandler(),
     VocabMergesHandler(),
     VocabTxtHandler(),

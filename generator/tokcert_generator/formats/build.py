@@ -1,5 +1,6 @@
 """From a declaration to a model's files."""
 
+from dataclasses import replace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,15 @@ from tokcert.suite.model import Model
 from tokcert_generator.formats import handler_of
 from tokcert_generator.spec.declarations import REFUSED, Declaration
 
-TINY_FOLDER = "models/tiny"
+TINY_FOLDER, CONVERTED_FOLDER = "models/tiny", "models/converted"
+_ORIGINALS_KEYS = ("name", "format", "path", "options")
+
+Built = tuple[Model, dict[str, bytes]]
+"""A model, and its files by their paths."""
 
 
-def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model, dict[str, bytes]]:
-    """The model, and its files by their paths. Stock files are looked for in each `stock`."""
+def build_model(declaration: Declaration, stock: Sequence[Path], original: Built | None = None) -> Built:
+    """Stock files are looked for in each `stock`. A conversion is given its original."""
     table = declaration.table
     handler = handler_of(table["format"])
     path_keys = ["path", *handler.format.path_options]
@@ -22,12 +27,16 @@ def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model,
     if stock_keys and set(stock_keys) != set(path_keys):
         raise declaration.error(f"must name its files with just {' and '.join(path_keys)}.")
     stock_paths = [table[key] for key in path_keys if key in table]
-    paths = [f"{TINY_FOLDER}/{table['name']}/{name}" for name in handler.format.file_names]
+    folder = CONVERTED_FOLDER if original else TINY_FOLDER
+    paths = [f"{folder}/{table['name']}/{name}" for name in handler.format.file_names]
     if stock_paths and not table.get("edits"):
         paths = [f"models/{path}" for path in stock_paths]
     try:
         options = handler.options(table, paths)
-        contents = [_read_stock(path, stock) for path in stock_paths] or handler.build(table)
+        if original:
+            contents = handler.convert(table, original[0], original[1][original[0].path])
+        else:
+            contents = [_read_stock(path, stock) for path in stock_paths] or handler.build(table)
         for edit in table.get("edits", []):
             which = -1 if edit.get("file") == "merges" else 0
             contents[which] = _edited(contents[which], edit)
@@ -45,6 +54,9 @@ def build_model(declaration: Declaration, stock: Sequence[Path]) -> tuple[Model,
         defect_of=declaration.sibling(table["defect_of"]) if "defect_of" in table else None,
         may_refuse={model: name for name, model in table.get("variants", {}).items()}.get(REFUSED),
     )
+    if original:
+        source = {key: getattr(original[0], key) for key in _ORIGINALS_KEYS}
+        model = replace(model, components=original[0].components, converted_from=source)
     return model, dict(zip(paths, contents, strict=True))
 
 

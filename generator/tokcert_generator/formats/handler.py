@@ -46,6 +46,10 @@ class FormatHandler(ABC):
     def build(self, table: Table) -> list[bytes]:
         """The files of a model that the spec declares."""
 
+    def convert(self, table: Table, original: Model, content: bytes) -> list[bytes]:
+        """The files of a model that the spec declares as a conversion."""
+        raise ValueError(f"{self.format.name} takes no `original`")
+
     def options(self, table: Table, paths: Sequence[str]) -> dict[str, Any]:
         """All the options of a declared model, whose files are at `paths`."""
         declared = table.get("options", {})
@@ -74,6 +78,10 @@ class FormatHandler(ABC):
     def without_added_tokens(self, model: Model, folder: Path, scratch: Path) -> tuple[Model, Path]:
         """The same model with none, and its folder, which may be `scratch`."""
         return replace(model, options={**model.options, "added_tokens": []}), folder
+
+    def merges(self, contents: Sequence[bytes]) -> list[str] | None:
+        """In rank order, each as two tokens and a space. None where the files list none."""
+        return None
 
     def variants(self, model: Model, folder: Path) -> Iterator[Variant]:
         """Those that can change the answers on a user's model."""

@@ -64,6 +64,10 @@ class TokenizerJsonHandler(FormatHandler):
         (scratch / "bare.json").write_text(json.dumps(document | {"added_tokens": []}))
         return replace(model, path="bare.json"), scratch
 
+    def merges(self, contents: Sequence[bytes]) -> list[str] | None:
+        listed = json.loads(contents[0])["model"].get("merges")
+        return listed and [one if isinstance(one, str) else " ".join(one) for one in listed]
+
     def recognise(self, path: Path) -> list[Path]:
         return [path] if path.name.lower().endswith(".json") else []
 

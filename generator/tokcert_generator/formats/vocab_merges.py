@@ -47,6 +47,10 @@ class VocabMergesHandler(FormatHandler):
         pairs = ([folder / name for name in names] for names in _NAME_PAIRS)
         return next((paths for paths in pairs if all(map(Path.is_file, paths))), [])
 
+    def merges(self, contents: Sequence[bytes]) -> list[str] | None:
+        lines = (line.decode() for line in contents[1].splitlines())
+        return [line for line in lines if not line.startswith("#version")]
+
     def recognise(self, path: Path) -> list[Path]:
         name = path.name.lower()
         if name.endswith(".json") and name != "tokenizer.json" and _is_vocabulary(path):

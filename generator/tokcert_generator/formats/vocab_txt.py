@@ -80,7 +80,7 @@ class VocabTxtHandler(FormatHandler):
         self, originals: Sequence[Path], copies: Sequence[bytes], settings: Settings
     ) -> dict[str, Any]:
         options = settings.word_piece_options(originals[0])
-        ids = {text: at for at, text in self.format.read_vocabulary(copies[0], {}).tokens.items()}
+        ids = {text: at for at, text in read_vocabulary(copies[0], {}).tokens.items()}
         return options | {"added_tokens": settings.added_tokens(ids, is_bert=True)}
 
 

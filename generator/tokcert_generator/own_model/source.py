@@ -1,5 +1,6 @@
 """From what `--model` names to the tokenizer files that it holds."""
 
+from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL
 import os
 import re
 from dataclasses import dataclass
@@ -78,8 +79,11 @@ def _in_folder(folder: Path, given: str) -> dict[str, list[Path]]:
     files = {name: found[name] for name in FORMATS if name in found}
     if not files and (folder / "tekken.json").exists():
         raise InputError(f"{given}: {TEKKEN_IS_NOT_READ}")
+    if not files and any(folder.glob("*.gguf")):
+        raise InputError(f"{given}: {NEEDS_ITS_ORIGINAL}")
     if not files:
-        *kinds, last = (handler_of(name).description for name in FORMATS)
+        originals = (name for name, one in FORMATS.items() if one.read_vocabulary)
+        *kinds, last = (handler_of(name).description for name in originals)
         way_out = "If it has another name, give the file. If it is in a subfolder, add /SUBFOLDER."
         raise InputError(f"{given}: holds no {', '.join(kinds)} or {last}. {way_out}")
     return files
@@ -92,7 +96,7 @@ def _recognised(path: Path) -> dict[str, list[Path]]:
 def _from_hub(given: str) -> Source:
     hub = HubId.parse(given)
     # A mistyped path is not sent to the hub.
-    suffixes = (".spm", *(Path(pattern).suffix for pattern in _folder_patterns()))
+    suffixes = (".spm", ".gguf", *(Path(pattern).suffix for pattern in _folder_patterns()))
     if not hub or given.endswith(suffixes) or Path(given.split("/")[0]).is_dir():
         raise InputError(f"{given}: there is no such file or folder. Check the path.")
     snapshot = fetch_snapshot(hub, given, _hub_names(), [*SETTINGS_FILES, MODEL_CONFIG])

@@ -50,6 +50,8 @@ def derive(recipe: dict[str, Any], upstream: LoadedModel, vocabulary: Vocabulary
         texts = _added_token_texts([entry["content"] for entry in vocabulary.added])
     elif recipe["kind"] == "every_added_token":
         texts = [_between_letters(entry["content"]) for entry in vocabulary.added]
+    elif recipe["kind"] == "special_tokens":
+        texts = _special_token_texts(vocabulary)
     elif recipe["kind"] == "slide":
         powers = recipe.get("first", 16), recipe.get("last", 65_536)
         texts = [text for marked in recipe.get("texts", ()) for text in slid_texts(marked, *powers)]
@@ -117,6 +119,19 @@ def _vocabulary_texts(
         after_anchor if text.startswith("##") or index % 2 else text
         for index, (text, after_anchor) in enumerate(zip(alone, anchored, strict=True))
     ]
+
+
+def _special_token_texts(vocabulary: Vocabulary) -> list[str]:
+    """Each alone, in a sentence, twice, overlapping itself, and beside other added tokens."""
+    special = [entry["content"] for entry in vocabulary.added if entry["special"]]
+    special += (vocabulary.tokens[id] for id in vocabulary.markers)
+    others = [entry["content"] for entry in vocabulary.added if not entry["special"]]
+    texts = [text for token in special for text in (token, f"say {token} now")]
+    ends = special[:_ADDED_TOKENS_AT_EACH_END] + special[-_ADDED_TOKENS_AT_EACH_END:]
+    for token in ends:
+        texts += [token + token, token + ends[0], token[:-1] + token, token + token[1:]]
+        texts += (f"{other}{token}{other}" for other in others[:1] + others[-1:])
+    return texts
 
 
 def _added_token_texts(added: list[str]) -> list[str]:

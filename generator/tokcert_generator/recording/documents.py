@@ -16,7 +16,7 @@ from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.spec.cases import Case
 
-_LATER_KEYS = ("bulk", "robustness", "batch_size")
+_LATER_KEYS = ("bulk", "robustness", "batch_size", "literal_special_tokens", "prompt", "drop_last")
 
 
 def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -
     documents = {}
     for name, members in by_file.items():
         models = [plan.models[key] for key in dict.fromkeys(group.model for group in members)]
-        libraries = {authority_of(model.format).package for model in models}
+        libraries = {authority_of(model.original.format).package for model in models}
         documents[name] = stamp("oracle") | {
             "upstream": {library: pin for library, pin in pins().items() if library in libraries},
             "cases_sha256": digest_of([cases[case] for case in sorted({g.case for g in members})]),
@@ -89,5 +89,8 @@ def case_digests(plan: Plan) -> dict[str, str]:
 
 def _said(case: Case) -> dict[str, Any]:
     """A key that release 0.1.0 lacked counts only where it is set, so that its digests hold."""
-    said = asdict(case) | {"path": None}
-    return {key: value for key, value in said.items() if value or key not in _LATER_KEYS}
+    return asdict(case, dict_factory=_without_unset_later_keys) | {"path": None}
+
+
+def _without_unset_later_keys(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in fields if value or key not in _LATER_KEYS}

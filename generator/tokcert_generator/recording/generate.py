@@ -1,5 +1,6 @@
 """Writing a plan's oracles into an empty folder."""
 
+from tokcert_generator.recording.conversions import with_conversions
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -55,6 +56,7 @@ class _Generation:
 
     def write_all(self) -> None:
         groups = self._with_sweeps_answered(self._record_cases())
+        groups = with_conversions(groups, self._plan, self._folder)
         for name, document in oracle_documents(self._plan, groups, self._files).items():
             self._write(name, document)
         self._write_manifest(groups)
@@ -123,7 +125,7 @@ class _Generation:
                 for part in ("upstream_sweeps", "sweeps"):
                     self._inputs.code.pop(part, None)
             else:
-                jobs[index] = SweepJob(group, model, self._folder, only, earlier_file)
+                jobs[index] = SweepJob(group, model.original, self._folder, only, earlier_file)
         recorded = run_jobs("Recording sweeps", record_sweep, list(jobs.values()))
         contents |= zip(jobs, recorded, strict=True)
         answered = list(groups)

@@ -37,7 +37,7 @@ def input_digests(plan: Plan, files: Mapping[str, str]) -> GeneratedFrom:
 
 def _model_digest(plan: Plan, key: str, files: Mapping[str, str]) -> str:
     def described(model: Model) -> list[object]:
-        pin = authority_of(model.format).pin
+        pin = authority_of(model.original.format).pin
         return [model.to_json(), [files[path] for path in model.files], pin]
 
     model = plan.models[key]

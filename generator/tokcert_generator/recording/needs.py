@@ -1,7 +1,9 @@
 """Which features an adapter must declare to be sent an input."""
 
+from tokcert.formats.format import Format
+from tokcert.protocol.operations import DECODE, STREAM
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -30,7 +32,7 @@ class Needs:
         needs = ["added_tokens"] if self._uses_added_tokens(record, group) else []
         if has_lone_surrogate:
             needs.append("lone_surrogates")
-        return needs + _request_features(group, has_pairs=record.pair is not None)
+        return needs + self.of_request(group, has_second_input=record.second_input is not None)
 
     def of_many(self, group: Group) -> list[str]:
         """For all of a group's inputs together, without asking about each."""
@@ -38,7 +40,7 @@ class Needs:
         holding = (record for record in group.inputs if not ids.isdisjoint(record.token_ids))
         # The unknown token is often an added one, and comes without being spelt.
         uses_added = any(self._uses_added_tokens(record, group) for record in holding)
-        features = _request_features(group, has_pairs=False)
+        features = self.of_request(group, has_second_input=False)
         return ["added_tokens", *features] if uses_added else features
 
     def of_sweep(self, context: str) -> list[str]:
@@ -49,13 +51,26 @@ class Needs:
         )
         return ["added_tokens"] if spells_one else []
 
+    def of_request(self, group: Group, *, has_second_input: bool) -> list[str]:
+        operation = group.operation
+        by_flag = operation.all_flags | {"add_special_tokens": self._format.special_tokens_feature}
+        features = [*(by_flag[flag] for flag, is_set in group.flags.items() if is_set), operation.feature]
+        if has_second_input and operation.second_input:
+            features.append(operation.second_input.feature)
+        return [feature for feature in features if feature]
+
+    @property
+    def _format(self) -> Format:
+        return format_named(self.model.format)
+
     def unmet(self, case: Case, group: Group) -> str | None:
         """What the case uses that this format has not."""
-        has_pairs = any(one.pair is not None for one in case.inputs)
-        for feature in (*case.want, *_request_features(group, has_pairs=has_pairs)):
-            if feature not in format_named(self.model.format).features:
+        has_second = any(one.pair is not None or one.prompt is not None for one in case.inputs)
+        unset = [flag for flag in self._format.unset_flags if group.flags.get(flag)]
+        for feature in (*case.want, *self.of_request(group, has_second_input=has_second), *unset):
+            if feature not in self._format.features:
                 return f"uses {feature}, which this format does not have"
-        if case.op not in authority_of(self.model.format).operations:
+        if _whole(group).op not in authority_of(self.model.format).operations:
             return f"uses {case.op}, which upstream does not define for this format"
         return None
 
@@ -64,9 +79,11 @@ class Needs:
         texts = [record.text, record.pair or ""]
         if not added or any(entry["content"] in text for entry in added for text in texts):
             return bool(added)
-        bare = self._without_added_tokens
+        if group.operation is STREAM:
+            ids = {*record.token_ids, *(record.prompt or ())}
+            return any(entry["id"] in ids for entry in added)
         try:
-            return answer_to(record, group, bare) != record.answer
+            return answer_to(record, group, self._without_added_tokens) != record.answer
         except Refusal:  # It has no such id to decode.
             return True
 
@@ -78,9 +95,6 @@ class Needs:
             return load_upstream(*bare)
 
 
-def _request_features(group: Group, *, has_pairs: bool) -> list[str]:
-    operation = group.operation
-    features = [operation.flags[flag] for flag, is_set in group.flags.items() if is_set]
-    if has_pairs:
-        features.append("pairs")
-    return [feature for feature in (*features, operation.feature) if feature]
+def _whole(group: Group) -> Group:
+    """A stream is defined wherever decoding is."""
+    return replace(group, op=DECODE.name) if group.operation is STREAM else group

@@ -1,5 +1,6 @@
 """What to generate: the rules, the built models, and which case runs on which."""
 
+from functools import cache
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.suite.model import Model
 from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.formats.build import build_model
+from tokcert_generator.formats.build import Built, build_model
 from tokcert_generator.spec.adrs import Adr, citation_problem, read_adrs, with_bundled
 from tokcert_generator.spec.cases import Case, read_cases
 from tokcert_generator.spec.declarations import (
@@ -64,12 +65,17 @@ def plan_spec(
         for key in models_of(case, declarations):
             plan.cases.setdefault(key, []).append(case)
     plan.cases = {key: plan.cases[key] for key in declarations if key in plan.cases}
+
+    @cache
+    def built(key: str) -> Built:
+        stock = more_stock if key in (more_models or {}) else [spec, bundled("oracles") / "models"]
+        original = declarations[key].table.get("original")
+        return build_model(declarations[key], stock, built(original) if original else None)
+
     for key in plan.cases:
         declaration = declarations[key]
-        for needed in {key, *declaration.companions} - plan.models.keys():
-            is_outside = needed in (more_models or {})
-            stock = more_stock if is_outside else [spec, bundled("oracles") / "models"]
-            plan.models[needed], files = build_model(declarations[needed], stock)
+        for needed in (key, *declaration.companions):
+            plan.models[needed], files = built(needed)
             plan.files |= files
         plan.variants[key] = _variants(declaration, plan)
     plan.models = {key: plan.models[key] for key in declarations if key in plan.models}

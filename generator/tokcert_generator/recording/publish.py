@@ -11,7 +11,7 @@ from typing import Any
 from tokcert.console.errors import InputError
 from tokcert.storage.files import read_json
 from tokcert.suite.suite import MANIFEST
-from tokcert_generator.formats.build import TINY_FOLDER
+from tokcert_generator.formats.build import CONVERTED_FOLDER, TINY_FOLDER
 from tokcert_generator.recording.generated_from import GENERATED_FROM
 
 
@@ -53,7 +53,8 @@ def _generated_files(out: Path) -> set[str]:
     if not isinstance(manifest, dict) or manifest.get("schema") != "manifest.schema.json":
         raise InputError(f"{out / MANIFEST}: is not tokcert's. Give --out a new folder.")
     files = manifest.get("files", ())
-    names = {name for name in files if name.startswith(TINY_FOLDER) or "models/" not in name}
+    built = (TINY_FOLDER, CONVERTED_FOLDER)
+    names = {name for name in files if name.startswith(built) or "models/" not in name}
     return names | {GENERATED_FROM}
 
 

@@ -1,5 +1,6 @@
 """Recording upstream's answers to the cases that run on one model."""
 
+from tokcert_generator.recording.streams import stream_record
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.protocol.operations import ENCODE, Answer, stages
+from tokcert.protocol.operations import ENCODE, STREAM, Answer, stages
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
 from tokcert.suite.model import Model, read_vocabulary
@@ -71,7 +72,7 @@ class Recorder:
             )
         try:
             if not (self.model.defect_of or self.model.may_refuse):
-                add_core_answers(groups, self.model, self.folder, drafts.keys())
+                add_core_answers(groups, self.model.original, self.folder, drafts.keys())
         except Refusal as refusal:
             reason = str(refusal).replace(f"{self.folder}/", "")
             self._recording.notes.append(
@@ -128,11 +129,14 @@ class Recorder:
 
     @cached_property
     def _needs(self) -> Needs:
-        return Needs(self.model, self.folder, self._vocabulary)
+        return Needs(self.model.original, self.folder, self._vocabulary)
 
     def _refusal(self, case: Case) -> Group:
         texts = [one.text for one in case.inputs] or ["a"]
         group = Group(case.id, self.model.key, kind=Kind.REFUSAL, inputs=list(map(Record, texts)))
+        if self.model.converted_from and self.model.defect_of:
+            # No authority reads the file, so the rule alone says that it is broken.
+            return replace(group, source="decision")
         try:
             self._upstream.ids(texts)
         except Refusal:
@@ -151,6 +155,7 @@ class Recorder:
             source=case.source,
             add_special_tokens=case.add_special_tokens,
             skip_special_tokens=case.skip_special_tokens,
+            literal_special_tokens=case.literal_special_tokens,
             want=list(case.want),
             batch_size=case.batch_size,
         )
@@ -164,6 +169,8 @@ class Recorder:
             if not self.is_lenient:
                 self._complain(case, problem)
             return group
+        if group.operation is STREAM:
+            return self._streams(case, inputs, group)
         if self.is_lenient:
             inputs = [one for one in inputs if self._can_answer(case, one, group)]
         for one in inputs:
@@ -177,6 +184,19 @@ class Recorder:
         for one, record in zip(inputs, group.inputs, strict=True):
             if has_lone_surrogate(one.text):
                 record.text = one.text
+        return group
+
+    def _streams(self, case: Case, inputs: list[Input], group: Group) -> Group:
+        """Without what upstream cannot stream on this model."""
+        for one in inputs:
+            try:
+                ids = self._input_ids(one, Record((one.prompt or "") + one.text), group)
+            except Refusal as refusal:
+                self._refused(case, refusal)
+                continue
+            if record := stream_record(one, ids, group, self._upstream):
+                record.needs = self._needs.of_input(record, group, has_lone_surrogate=False)
+                group.inputs.append(record)
         return group
 
     def _can_answer(self, case: Case, one: Input, group: Group) -> bool:
@@ -219,7 +239,7 @@ class Recorder:
             return {}
         answers: dict[str, Any] = {}
         for stage in stages():
-            if stage.name in authority_of(self.model.format).operations:
+            if stage.name in authority_of(self.model.original.format).operations:
                 answers |= answer_to(record, replace(group, op=stage.name), self._upstream)
         return answers
 

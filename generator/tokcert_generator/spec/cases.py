@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.console.errors import InputError
-from tokcert.protocol.operations import ENCODE, operation_named
+from tokcert.protocol.operations import ENCODE, STREAM, operation_named
 from tokcert.storage.canonical import has_lone_surrogate, restore_text
 from tokcert.storage.files import read_toml
 from tokcert.storage.schemas import validate
@@ -23,6 +23,8 @@ class Input:
     pair: str | None = None
     pieces: list[str] | None = None
     claim: dict[str, Any] = field(default_factory=dict)
+    prompt: str | None = None
+    drop_last: int = 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Case:
     op: str = ENCODE.name
     add_special_tokens: bool = False
     skip_special_tokens: bool = False
+    literal_special_tokens: bool = False
     want: Sequence[str] = ()
     claim: dict[str, Any] = field(default_factory=dict)
     level: str = "core"
@@ -77,7 +80,7 @@ def _case(table: dict[str, Any], path: Path) -> Case:
     case = Case(id=f"{path.stem}/{table['id']}", path=path, inputs=inputs, **keys)
     if case.derive and case.derive["kind"] in _ALWAYS_BULK:
         case = replace(case, bulk=True)
-    if case.bulk and (case.sweep or len({one.pair is None for one in inputs}) > 1):
+    if case.bulk and (case.sweep or len({(one.pair is None, one.prompt is None) for one in inputs}) > 1):
         raise case.error("is bulk, so it has no sweep, and its texts are all pairs or all single.")
     if case.robustness and not case.bulk:
         raise case.error("has `robustness`, which only a bulk case may. Give it bulk = true.")
@@ -91,7 +94,10 @@ def _case(table: dict[str, Any], path: Path) -> Case:
         raise case.error("runs nowhere. Give it `models` or `profiles`.")
     if not (inputs or case.derive or case.sweep or case.claim.get("refused")):
         raise case.error("has no inputs. Give it `texts`, `derive` or `sweep`.")
-    if case.sweep and (case.op != ENCODE.name or case.add_special_tokens or case.want):
+    if case.literal_special_tokens and case.op != ENCODE.name:
+        raise case.error("has `literal_special_tokens`, which is for encoding. Take it out.")
+    has_flag = case.add_special_tokens or case.literal_special_tokens
+    if case.sweep and (case.op != ENCODE.name or has_flag or case.want):
         raise case.error("is a sweep, which checks plain ids. Put the rest in another case.")
     for one in inputs:
         is_decided = case.source == "decision" and "same_as" in one.claim
@@ -99,6 +105,8 @@ def _case(table: dict[str, Any], path: Path) -> Case:
             raise case.error('has a lone surrogate. Give it source = "decision" and claim.same_as.')
         if one.pieces is not None and operation_named(case.op).input_key != "ids":
             raise case.error('has `pieces`, which can only be decoded. Give it op = "decode".')
+        if (one.prompt is not None or one.drop_last) and case.op != STREAM.name:
+            raise case.error('has `prompt` or `drop_last`, which need op = "stream".')
     return case
 
 
@@ -112,4 +120,6 @@ def _input(entry: Any, shared_claim: dict[str, Any], path: Path) -> Input:
         pair=table.get("pair"),
         pieces=table.get("pieces"),
         claim=shared_claim | table.get("claim", {}),
+        prompt=table.get("prompt"),
+        drop_last=table.get("drop_last", 0),
     )

@@ -11,7 +11,7 @@ from tokcert.storage.schemas import suggestion, validate
 from tokcert_generator.spec.cases import Case
 
 REFUSED = "@refused"
-_MERGED_TABLES = ("options", "json", "model", "trainer", "normalizer")
+_MERGED_TABLES = ("options", "json", "model", "trainer", "normalizer", "metadata")
 _NOT_INHERITED = ("profile", "oracle", "variants", "defect_of", "like")
 
 
@@ -30,7 +30,8 @@ class Declaration:
     def companions(self) -> list[str]:
         """The keys of the models that must be built along with this one."""
         names = [self.table.get("defect_of"), *self.table.get("variants", {}).values()]
-        return [self.sibling(name) for name in names if name and name != REFUSED]
+        siblings = [self.sibling(name) for name in names if name and name != REFUSED]
+        return [*siblings, self.table["original"]] if "original" in self.table else siblings
 
     def sibling(self, name: str) -> str:
         return f"{name}@{self.table['format']}"
@@ -87,7 +88,10 @@ def _merge(base: dict[str, Any], own: dict[str, Any], tables: tuple[str, ...]) -
 def models_of(case: Case, known: dict[str, Declaration]) -> list[str]:
     """The keys of the models that a case runs on, in the order of their declarations."""
     usable = {key: known[key].table for key in known if "profile" in known[key].table}
-    names = {key: (key, table["name"]) for key, table in usable.items()}
+    # A conversion shares its original's name, which stands for the original alone.
+    names = {
+        key: (key,) if "original" in table else (key, table["name"]) for key, table in usable.items()
+    }
     profiles = {table["profile"] for table in usable.values()}
     for kind, wanted, choices in (
         ("model", case.models, {name for pair in names.values() for name in pair}),

@@ -14,6 +14,10 @@ from tokcert_reference.models.bpe import Bpe
 
 # Within one load, each gives the same result every time.
 _SLOW_STEPS = (
+    "formats.gguf.merges",
+    "formats.gguf.vocabulary",
+    "formats.gguf.pieces",
+    "formats.gguf_file.read_metadata",
     "formats.json_values.parse",
     "formats.json_models.model",
     "formats.rank_file.read_ranks",

@@ -23,7 +23,7 @@ _NORMAL = PieceType.NORMAL
 _PIECE, _TRAINER, _NORMALIZER, _DENORMALIZER = (tag(number, BYTES) for number in (1, 2, 3, 5))
 _TEXT, _SCORE, _TYPE = tag(1, BYTES), tag(2, FIXED_32), tag(3, VARINT)
 _MODEL_TYPE = tag(3, VARINT)
-_WHITESPACE_AS_SUFFIX, _BYTE_FALLBACK, _UNKNOWN_SURFACE = 24, 35, 44
+_WHITESPACE_AS_SUFFIX, _BYTE_FALLBACK, _UNKNOWN_SURFACE, _BOS_PIECE = 24, 35, 44, 46
 _CHARACTER_MAP, _DUMMY_PREFIX, _REMOVE_EXTRA, _ESCAPE = 2, 3, 4, 5
 
 
@@ -61,6 +61,7 @@ def parse(data: bytes, limits: LoadLimits) -> SentencePieceVocabulary:
         unknown_surface=_texts(trainer.get(tag(_UNKNOWN_SURFACE, BYTES), " \u2047 ".encode()))[0],
         normalizer=_normalizer(dict(specs[_NORMALIZER])),
         denormalizer=_normalizer(dict(specs[_DENORMALIZER])),
+        bos_piece=_texts(trainer.get(tag(_BOS_PIECE, BYTES)) or b"<s>")[0],
     )
 
 

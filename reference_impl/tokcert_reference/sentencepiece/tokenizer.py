@@ -1,5 +1,6 @@
 """Normalize, segment, and then deal with what is unknown."""
 
+from functools import cached_property
 from collections.abc import Iterable
 
 from tokcert_reference import pipeline
@@ -39,6 +40,19 @@ class SentencePieceTokenizer:
 
     def encode_to_ids(self, text: str) -> list[int]:
         return [id for id, _ in self.segment(self.normalize(text))]
+
+    @implements("0253.ordinary-text")
+    def with_literal_special_tokens(self) -> "SentencePieceTokenizer":
+        return self
+
+    @implements("0254.model-bos", "0254.always-added")
+    def with_ends(self, ids: list[int]) -> list[int]:
+        """With BOS in front, if the model has one."""
+        return ids if self.bos_id is None else [self.bos_id, *ids]
+
+    @cached_property
+    def bos_id(self) -> int | None:
+        return self.pieces.by_text([PieceType.CONTROL]).get(self.vocabulary.bos_piece)
 
     def decode(self, ids: Iterable[int]) -> str:
         return self.decoder.decode(ids)

@@ -39,6 +39,7 @@ class SentencePieceVocabulary:
     unknown_surface: str
     normalizer: NormalizerSpec
     denormalizer: NormalizerSpec
+    bos_piece: str = "<s>"
 
     @property
     def count(self) -> int:

@@ -1,7 +1,8 @@
 """Added tokens: literal texts that are found before the model sees anything."""
 
+from copy import copy
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
@@ -68,8 +69,17 @@ class AddedVocabulary:
             for wanted in (False, True)
         )
 
+    @implements("0253.ordinary-text", "0253.others-still-match")
+    def with_literal_special_tokens(self) -> "AddedVocabulary":
+        literal = copy(self)
+        ids = {self.ids[content] for content in self.special}
+        literal.raw, literal.normalized = self.raw.ignoring(ids), self.normalized.ignoring(ids)
+        return literal
+
 
 class Finder:
+    ignored: Set[int] = frozenset()
+
     def __init__(self, tokens: Mapping[int, AddedToken], spellings: Mapping[int, str]) -> None:
         self.tokens = tokens
         self.ids: dict[str, int] = {}
@@ -84,6 +94,13 @@ class Finder:
         self.spaces = set(ranges.characters(self.whitespace()))
         needs_words = any(token.single_word for token in tokens.values())
         self.word_characters = classes.word_characters() if needs_words else ()
+
+    @implements("0253.overlaps")
+    def ignoring(self, ids: Set[int]) -> "Finder":
+        """These tokens are still sought, and then turned down."""
+        finder = copy(self)
+        finder.ignored = ids
+        return finder
 
     def compile(self, spellings: list[str]) -> re.Pattern[str]:
         return patterns.longest_of(spellings)
@@ -100,7 +117,7 @@ class Finder:
             id, (start, end) = self.ids[match[0]], match.span()
             token = self.tokens[id]
             # A match that is turned down here still hides any shorter token inside it.
-            if token.single_word and not self.stands_alone(text, start, end):
+            if id in self.ignored or (token.single_word and not self.stands_alone(text, start, end)):
                 continue
             if token.lstrip:
                 start = self.strip_left(text, start, done)

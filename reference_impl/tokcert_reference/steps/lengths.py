@@ -9,7 +9,6 @@ from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import Found
 from tokcert_reference.text.tokens import Token
 
-Word = TypeVar("Word")
 
 STRATEGIES = ("LongestFirst", "OnlyFirst", "OnlySecond")
 DIRECTIONS = ("Left", "Right")
@@ -21,22 +20,6 @@ class Truncation:
     strategy: str
     stride: int
     direction: str
-
-    def words_to_encode(
-        self, words: list[Word], count: Callable[[Word], int], *, is_second: bool
-    ) -> list[Word]:
-        """Upstream stops after the word that reaches the limit.
-
-        That shows in a pair, where it can change which text counts as the longer.
-        """
-        if self.strategy == "OnlySecond" and not is_second:
-            return words
-        total = 0
-        for taken, word in enumerate(words if self.direction == "Right" else words[::-1], 1):
-            total += count(word)
-            if total >= self.max_length and not isinstance(word, Found):
-                return self.keep(words, taken)
-        return words
 
     @implements("0234.truncates")
     def apply(self, sequences: list[list[Token]], special_count: int) -> list[list[Token]]:
@@ -75,8 +58,25 @@ class Truncation:
         shorter = min(first, second, room // 2)
         return [room - shorter, shorter] if first > second else [shorter, room - shorter]
 
-    def keep(self, items: list[Word], count: int) -> list[Word]:
+    def keep(self, items: list[Token], count: int) -> list[Token]:
         return items[:count] if self.direction == "Right" else items[max(len(items) - count, 0) :]
+
+    @implements("0255.windows", "0255.direction")
+    def further_windows(self, tokens: list[Token], size: int) -> list[list[Token]]:
+        """Those after the first, which has `size` tokens. The last one reaches the text's end."""
+        if size == len(tokens):
+            return []
+        if size == 0:
+            return [tokens]
+        step = self.step(size)
+        cuts = range(step, len(tokens) - size + step, step)
+        if self.direction == "Right":
+            return [tokens[cut : cut + size] for cut in cuts]
+        return [self.keep(tokens[:-cut], size) for cut in cuts]
+
+    @implements("0255.stride")
+    def step(self, size: int) -> int:
+        return size - self.stride
 
 
 @dataclass(frozen=True)

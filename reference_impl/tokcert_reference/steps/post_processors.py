@@ -16,7 +16,7 @@ Sequences = list[list[Token]]
 
 
 def with_type(tokens: Iterable[Token], type_id: int) -> list[Token]:
-    return [Token(t.id, t.text, t.span, type_id, t.attention) for t in tokens]
+    return [Token(t.id, t.text, t.span, type_id, t.attention, t.word) for t in tokens]
 
 
 class PostProcessor:
