@@ -5,9 +5,8 @@ every cache belongs to a tokenizer. So one step can be replaced from outside, to
 `@implements` names the rules of the spec that a function carries out.
 """
 
-from tokcert_reference.formats.gguf import load_gguf
-from tokcert_reference.stream import Stream
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
+from tokcert_reference.formats.gguf import load_gguf
 from tokcert_reference.formats.loading import LoadLimits
 from tokcert_reference.formats.rank_file import load_tiktoken
 from tokcert_reference.formats.tokenizer_json import load_tokenizer_json
@@ -25,6 +24,7 @@ from tokcert_reference.sentencepiece.model_file import load_sentencepiece
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
 from tokcert_reference.sentencepiece.vocabulary import PieceType, SentencePieceVocabulary
 from tokcert_reference.steps.added_tokens import AddedToken
+from tokcert_reference.stream import Stream
 from tokcert_reference.text.tokens import Encoding
 
 __all__ = [

@@ -1,11 +1,7 @@
 """The reference, as tokcert's runner sees it."""
 
-from tokcert_reference.rules import implements
-from tokcert_reference.text.tokens import Encoding
-from functools import partial
-from tokcert_reference.stream import Stream
-from tokcert_reference.sentencepiece.marked import MarkedSentencePieceTokenizer
 from collections.abc import Callable
+from functools import partial
 from importlib import metadata
 from typing import Any
 
@@ -16,9 +12,13 @@ from tokcert_reference.formats.loading import DEFAULT_LIMITS
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.ranks import RankTokenizer
+from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import model_file
+from tokcert_reference.sentencepiece.marked import MarkedSentencePieceTokenizer
 from tokcert_reference.sentencepiece.tokenizer import SentencePieceTokenizer
 from tokcert_reference.steps.added_tokens import AddedToken
+from tokcert_reference.stream import Stream
+from tokcert_reference.text.tokens import Encoding
 
 AnyTokenizer = Tokenizer | SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer
 Options = dict[str, Any]

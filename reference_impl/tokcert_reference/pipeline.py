@@ -1,11 +1,11 @@
 """The pipeline of `tokenizers`, which every format but .model runs."""
 
-from copy import copy
-from dataclasses import replace
-from itertools import product
 import re
 from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 from tokcert_reference.cache import Cache
 from tokcert_reference.errors import InputError
@@ -175,7 +175,9 @@ class Tokenizer:
         return self.padding.apply(tokens) if self.padding else tokens
 
     @implements("0234.leaves-room")
-    def truncated(self, sequences: list[list[Token]], add_special_tokens: bool) -> list[list[Token]]:
+    def truncated(
+        self, sequences: list[list[Token]], add_special_tokens: bool
+    ) -> list[list[Token]]:
         if self.truncation is None:
             return sequences
         is_pair = len(sequences) == 2

@@ -1,7 +1,7 @@
 """tiktoken's tokenizer: special tokens, a split pattern, and merging by rank."""
 
-from copy import copy
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from operator import add
 

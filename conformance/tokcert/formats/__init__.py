@@ -1,8 +1,8 @@
 """The file formats of tokenizers, each declared in a module of its own."""
 
-from tokcert.formats.gguf import GGUF
 from tokcert.console.errors import InputError
 from tokcert.formats.format import Format
+from tokcert.formats.gguf import GGUF
 from tokcert.formats.sentencepiece import SENTENCEPIECE
 from tokcert.formats.tiktoken import TIKTOKEN
 from tokcert.formats.tokenizer_json import TOKENIZER_JSON
@@ -10,7 +10,8 @@ from tokcert.formats.vocab_merges import VOCAB_MERGES
 from tokcert.formats.vocab_txt import VOCAB_TXT
 
 FORMATS = {
-    one.name: one for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN, GGUF)
+    one.name: one
+    for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN, GGUF)
 }
 
 

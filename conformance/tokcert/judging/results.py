@@ -1,6 +1,5 @@
 """What a run found, check by check."""
 
-from tokcert.protocol.shapes import all_of
 import marshal
 import zlib
 from array import array
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from tokcert.judging.plan import Batch, Slot
 from tokcert.protocol.replies import AdapterError
+from tokcert.protocol.shapes import all_of
 from tokcert.suite.records import Record
 from tokcert.suite.sweeps import fill
 

@@ -1,6 +1,5 @@
 """One whole run: plan, start the adapter, check, and clean up."""
 
-from tokcert.suite.model import Model
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from tokcert.judging.runner import Runner
 from tokcert.protocol.process import Connection
 from tokcert.protocol.replies import AdapterError, Implementation
 from tokcert.protocol.session import Limits, Session
+from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
 _LOG_LINES_SHOWN = 15

@@ -59,9 +59,7 @@ def model_verdicts(run: Run) -> dict[str, Verdict]:
     return {
         key: _verdict(totals[key, model.profile, ""], is_whole)
         for key, model in run.suite.models.items()
-        if key in stock
-        and run.declares_format_of(model)
-        and (key, model.profile, "") in totals
+        if key in stock and run.declares_format_of(model) and (key, model.profile, "") in totals
     }
 
 

@@ -1,4 +1,4 @@
-"""Comparing a stream's chunks. An oracle holds a string where any chunks that spell it are right."""
+"""Comparing a stream's chunks. A string in an oracle stands for any chunks that spell it."""
 
 Chunks = list[str]
 

@@ -1,6 +1,5 @@
 """What can be asked of a loaded model. Each operation is declared here, and nowhere else."""
 
-from tokcert.protocol.chunks import chunks_agree, text_or_chunks
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tokcert.console.errors import InputError
 from tokcert.protocol import shapes
+from tokcert.protocol.chunks import chunks_agree, text_or_chunks
 from tokcert.protocol.offsets import offsets_in_unit
 
 if TYPE_CHECKING:

@@ -78,7 +78,9 @@ def _chips(example: Example, side: Literal["expected", "actual"], positions: ran
     if display is Display.STRINGS:
         return [Chip(_token(answer[at]), "") for at in positions]
     if display is Display.WINDOWS:
-        return [Chip(_token(",".join(map(str, answer[at]))), f"window {at + 2}") for at in positions]
+        return [
+            Chip(_token(",".join(map(str, answer[at]))), f"window {at + 2}") for at in positions
+        ]
     tokens = dict(enumerate(example["tokens"][: positions.stop]))
     return [Chip(json.dumps(answer[at]), _token(tokens.get(at))) for at in positions]
 

@@ -50,7 +50,9 @@ class Conversion:
         if group.is_bulk and is_plain:
             return []
         inputs = inputs_of(group)
-        spellings = [] if group.literal_special_tokens else [*self._markers, *self.new_special_tokens]
+        spellings = (
+            [] if group.literal_special_tokens else [*self._markers, *self.new_special_tokens]
+        )
         return [at for at in range(count) if not self._can_ask(inputs[at], spellings)]
 
     def _can_ask(self, record: Record, spellings: list[str]) -> bool:

@@ -1,10 +1,10 @@
 """One model file, with the options that it is loaded with."""
 
-from tokcert.console.errors import InputError
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tokcert.console.errors import InputError
 from tokcert.formats import format_named
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.paths import spelled

@@ -1,6 +1,5 @@
 """A folder of oracles. Each file is read when it is needed, and checked against its digest."""
 
-from tokcert.protocol.operations import Message
 import tempfile
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 from tokcert.console.errors import InputError
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.protocol.operations import Message
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of, dump, sha256
 from tokcert.storage.files import (

@@ -99,7 +99,9 @@ class TokenizersAdapter:
         chunks = []
         for at, one in enumerate(ids):
             prompt = {"ids": prompts[at]} if prompts else {}
-            stream = tokenizers.decoders.DecodeStream(skip_special_tokens=skip_special_tokens, **prompt)
+            stream = tokenizers.decoders.DecodeStream(
+                skip_special_tokens=skip_special_tokens, **prompt
+            )
             # It has no flush.
             chunks.append([*(stream.step(self.tokenizer, id) or "" for id in one), ""])
         return chunks

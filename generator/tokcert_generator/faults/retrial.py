@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from tokcert.diagnosis.state import RULES_AGAINST_STATE
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Series
 from tokcert.judging.traces import Trace
@@ -25,8 +26,6 @@ from tokcert_generator.faults.trial import (
     traces_of,
     worth_trying,
 )
-
-_RULES_AGAINST_STATE = ("0215.no-state", "0245.any-history")
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ class _ModelTrial:
             return self._try(fault, set(self._cases), FaultResult())
         if self.is_settled(fault):
             return before
-        if fault.rule in _RULES_AGAINST_STATE:
+        if fault.rule in RULES_AGAINST_STATE:
             return self._try_with_state(fault, before)
         result = self._try(fault, self._new_cases, before)
         if (result.slow is None) != (before.slow is None) and self._slow_cases - self._new_cases:

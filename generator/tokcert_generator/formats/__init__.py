@@ -1,7 +1,7 @@
 """Recognising, building and describing model files: a handler for each format."""
 
-from tokcert_generator.formats.gguf import GgufHandler
 from tokcert.console.errors import InputError
+from tokcert_generator.formats.gguf import GgufHandler
 from tokcert_generator.formats.handler import FormatHandler
 from tokcert_generator.formats.sentencepiece import SentencePieceHandler
 from tokcert_generator.formats.tiktoken import TiktokenHandler

@@ -1,7 +1,7 @@
 """From a declaration to a model's files."""
 
-from dataclasses import replace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,9 @@ Built = tuple[Model, dict[str, bytes]]
 """A model, and its files by their paths."""
 
 
-def build_model(declaration: Declaration, stock: Sequence[Path], original: Built | None = None) -> Built:
+def build_model(
+    declaration: Declaration, stock: Sequence[Path], original: Built | None = None
+) -> Built:
     """Stock files are looked for in each `stock`. A conversion is given its original."""
     table = declaration.table
     handler = handler_of(table["format"])

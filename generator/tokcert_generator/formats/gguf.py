@@ -9,7 +9,7 @@ from tokcert.console.errors import InputError
 from tokcert.formats.format import DECODING, Format, Options
 from tokcert.formats.gguf import GGUF
 from tokcert.formats.sentencepiece import SENTENCEPIECE
-from tokcert.storage.files import MAX_BYTES, refuse_failed_download
+from tokcert.storage.files import MAX_FILE_BYTES, refuse_failed_download
 from tokcert.suite.model import Model
 from tokcert_generator.authorities.authority import GGUF_WRITER
 from tokcert_generator.formats.handler import FormatHandler, Table
@@ -21,7 +21,7 @@ NEEDS_ITS_ORIGINAL = (
     "A GGUF is a converted copy, so the right answers are those of the model that it came from. "
     "Give that as --model (a Hugging Face id, a folder or a file), and the GGUF as --converted."
 )
-_LIMITS = LoadLimits(max_file_bytes=MAX_BYTES)
+_LIMITS = LoadLimits(max_file_bytes=MAX_FILE_BYTES)
 _START = 512
 
 

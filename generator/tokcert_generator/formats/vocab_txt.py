@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.formats.format import Options
-from tokcert.formats.vocab_txt import VOCAB_TXT
+from tokcert.formats.vocab_txt import VOCAB_TXT, read_vocabulary
 from tokcert.suite.model import Model
 from tokcert_generator.formats.copies import numbered_lines, text_copy
 from tokcert_generator.formats.handler import (

@@ -1,6 +1,5 @@
 """From what `--model` names to the tokenizer files that it holds."""
 
-from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL
 import os
 import re
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from tokcert.console.errors import InputError
 from tokcert.formats import FORMATS
 from tokcert_generator.formats import HANDLERS, handler_of
+from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL
 from tokcert_generator.formats.model_folder import MODEL_CONFIG, SETTINGS_FILES
 from tokcert_generator.formats.tokenizer_json import TEKKEN_IS_NOT_READ
 from tokcert_generator.own_model.hub import HubId, fetch_snapshot

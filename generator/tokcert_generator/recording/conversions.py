@@ -47,7 +47,9 @@ def _carried_over(groups: list[Group], model: Model, folder: Path) -> Iterator[G
     def inputs_of(group: Group) -> Recipe | list[Record]:
         if not group.is_bulk:
             return group.inputs
-        return read_recipe(json.loads(read_bytes(folder / group.answers)), group, lambda: vocabulary)
+        return read_recipe(
+            json.loads(read_bytes(folder / group.answers)), group, lambda: vocabulary
+        )
 
     for group in groups:
         if carried := conversion.carried_over(group, inputs_of):

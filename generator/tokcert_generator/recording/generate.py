@@ -1,6 +1,5 @@
 """Writing a plan's oracles into an empty folder."""
 
-from tokcert_generator.recording.conversions import with_conversions
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from tokcert.suite.model import Model
 from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE, Suite
 from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.recording.cases import record_cases
+from tokcert_generator.recording.conversions import with_conversions
 from tokcert_generator.recording.documents import manifest_document, oracle_documents
 from tokcert_generator.recording.earlier import EarlierOracles
 from tokcert_generator.recording.faults import record_faults

@@ -1,14 +1,14 @@
 """Which features an adapter must declare to be sent an input."""
 
-from tokcert.formats.format import Format
-from tokcert.protocol.operations import DECODE, STREAM
 import tempfile
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from tokcert.formats import format_named
+from tokcert.formats.format import Format
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.protocol.operations import DECODE, STREAM
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
@@ -54,7 +54,10 @@ class Needs:
     def of_request(self, group: Group, *, has_second_input: bool) -> list[str]:
         operation = group.operation
         by_flag = operation.all_flags | {"add_special_tokens": self._format.special_tokens_feature}
-        features = [*(by_flag[flag] for flag, is_set in group.flags.items() if is_set), operation.feature]
+        features = [
+            *(by_flag[flag] for flag, is_set in group.flags.items() if is_set),
+            operation.feature,
+        ]
         if has_second_input and operation.second_input:
             features.append(operation.second_input.feature)
         return [feature for feature in features if feature]

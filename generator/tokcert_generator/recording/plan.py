@@ -1,8 +1,8 @@
 """What to generate: the rules, the built models, and which case runs on which."""
 
-from functools import cache
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from tokcert.console.errors import InputError

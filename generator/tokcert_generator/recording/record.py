@@ -1,6 +1,5 @@
 """Recording upstream's answers to the cases that run on one model."""
 
-from tokcert_generator.recording.streams import stream_record
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +20,7 @@ from tokcert_generator.recording import bulk
 from tokcert_generator.recording.core_answers import add_core_answers
 from tokcert_generator.recording.derive import derive
 from tokcert_generator.recording.needs import Needs
+from tokcert_generator.recording.streams import stream_record
 from tokcert_generator.spec.cases import Case, Input
 from tokcert_generator.spec.claims import contradictions
 
@@ -173,6 +173,8 @@ class Recorder:
             return self._streams(case, inputs, group)
         if self.is_lenient:
             inputs = [one for one in inputs if self._can_answer(case, one, group)]
+        if group.literal_special_tokens:
+            inputs = [one for one in inputs if not self._gives_a_special_token(one, group)]
         for one in inputs:
             record = self._record(one, group)
             for problem in contradictions(one, record, group, upstream, self._vocabulary):
@@ -185,6 +187,12 @@ class Recorder:
             if has_lone_surrogate(one.text):
                 record.text = one.text
         return group
+
+    def _gives_a_special_token(self, one: Input, group: Group) -> bool:
+        """Upstream's models can, from their own vocabulary. No port should have to (ADR 0253)."""
+        special = (entry for entry in self._vocabulary.added if entry["special"])
+        spelt = {entry["id"] for entry in special if entry["content"] in one.text}
+        return not spelt.isdisjoint(answer_to(Record(one.text), group, self._upstream)["ids"])
 
     def _streams(self, case: Case, inputs: list[Input], group: Group) -> Group:
         """Without what upstream cannot stream on this model."""

@@ -80,7 +80,9 @@ def _case(table: dict[str, Any], path: Path) -> Case:
     case = Case(id=f"{path.stem}/{table['id']}", path=path, inputs=inputs, **keys)
     if case.derive and case.derive["kind"] in _ALWAYS_BULK:
         case = replace(case, bulk=True)
-    if case.bulk and (case.sweep or len({(one.pair is None, one.prompt is None) for one in inputs}) > 1):
+    if case.bulk and (
+        case.sweep or len({(one.pair is None, one.prompt is None) for one in inputs}) > 1
+    ):
         raise case.error("is bulk, so it has no sweep, and its texts are all pairs or all single.")
     if case.robustness and not case.bulk:
         raise case.error("has `robustness`, which only a bulk case may. Give it bulk = true.")

@@ -90,7 +90,8 @@ def models_of(case: Case, known: dict[str, Declaration]) -> list[str]:
     usable = {key: known[key].table for key in known if "profile" in known[key].table}
     # A conversion shares its original's name, which stands for the original alone.
     names = {
-        key: (key,) if "original" in table else (key, table["name"]) for key, table in usable.items()
+        key: (key,) if "original" in table else (key, table["name"])
+        for key, table in usable.items()
     }
     profiles = {table["profile"] for table in usable.values()}
     for kind, wanted, choices in (

@@ -1,6 +1,5 @@
 """The tokenizer that a GGUF's metadata describes."""
 
-from tokcert_reference.steps.normalizers import Normalizer
 import os
 from contextlib import nullcontext
 from pathlib import Path
@@ -24,6 +23,7 @@ from tokcert_reference.sentencepiece.vocabulary import (
 )
 from tokcert_reference.steps import bert, byte_level, decoders, normal_forms
 from tokcert_reference.steps.added_tokens import AddedToken
+from tokcert_reference.steps.normalizers import Normalizer
 from tokcert_reference.steps.post_processors import PostProcessor, Slot, TemplateProcessing
 from tokcert_reference.text.tokens import Token
 
@@ -34,10 +34,14 @@ Ends = tuple[list[int], list[int]]
 
 def load_gguf(source: Source, limits: LoadLimits = DEFAULT_LIMITS) -> GgufTokenizer:
     """The limit on a file's size is on its metadata, which is all that is read."""
-    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the stream")
+    name = (
+        source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the stream")
+    )
     try:
         with (
-            Path(source).open("rb") if isinstance(source, str | os.PathLike) else nullcontext(source)
+            Path(source).open("rb")
+            if isinstance(source, str | os.PathLike)
+            else nullcontext(source)
         ) as stream:
             return tokenizer(Keys(gguf_file.read_metadata(stream, limits), limits))
     except (ModelError, UnsupportedError) as error:
@@ -149,7 +153,9 @@ def pieces(keys: Keys, model_type: ModelType, spec: NormalizerSpec) -> SentenceP
 
 @implements("0251.whitespace-keys")
 def normalizer_spec(keys: Keys, *, adds_prefix: bool) -> NormalizerSpec:
-    character_map = keys.array("precompiled_charsmap", int) if keys.has("precompiled_charsmap") else []
+    character_map = (
+        keys.array("precompiled_charsmap", int) if keys.has("precompiled_charsmap") else []
+    )
     return NormalizerSpec(
         character_map=bytes(byte & 0xFF for byte in character_map),
         add_dummy_prefix=keys.flag("add_space_prefix", adds_prefix),

@@ -59,7 +59,9 @@ class Keys:
     def per_token(self, name: str, kind: type) -> list[Any]:
         items = self.array(name, kind)
         if len(items) != len(self.tokens):
-            raise ModelError(f"{PREFIX}{name} has {len(items):,} items for {len(self.tokens):,} ids")
+            raise ModelError(
+                f"{PREFIX}{name} has {len(items):,} items for {len(self.tokens):,} ids"
+            )
         return items
 
     @cached_property

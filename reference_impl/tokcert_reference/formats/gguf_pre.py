@@ -62,6 +62,8 @@ def pre_tokenizer(pre: Pre) -> pre_tokenizers.PreTokenizer:
     if pre.patterns == (byte_level.WORD_PATTERN,):
         last = byte_level.ByteLevelPreTokenizer(add_prefix_space=False)
     else:
-        steps += (pre_tokenizers.Split(oniguruma.translate(one), "Isolated") for one in pre.patterns)
+        steps += (
+            pre_tokenizers.Split(oniguruma.translate(one), "Isolated") for one in pre.patterns
+        )
         last = byte_level.ByteLevelPreTokenizer(add_prefix_space=False, use_regex=False)
     return pre_tokenizers.Sequence([*steps, last]) if steps else last

@@ -1,7 +1,7 @@
 """Normalize, segment, and then deal with what is unknown."""
 
-from functools import cached_property
 from collections.abc import Iterable
+from functools import cached_property
 
 from tokcert_reference import pipeline
 from tokcert_reference.models import viterbi

@@ -1,8 +1,8 @@
 """Added tokens: literal texts that are found before the model sees anything."""
 
-from copy import copy
 import re
 from collections.abc import Iterable, Mapping, Set
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
@@ -117,7 +117,9 @@ class Finder:
             id, (start, end) = self.ids[match[0]], match.span()
             token = self.tokens[id]
             # A match that is turned down here still hides any shorter token inside it.
-            if id in self.ignored or (token.single_word and not self.stands_alone(text, start, end)):
+            if id in self.ignored or (
+                token.single_word and not self.stands_alone(text, start, end)
+            ):
                 continue
             if token.lstrip:
                 start = self.strip_left(text, start, done)

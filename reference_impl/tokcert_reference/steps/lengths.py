@@ -1,14 +1,10 @@
 """Truncation and padding."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from tokcert_reference.errors import InputError
 from tokcert_reference.rules import implements
-from tokcert_reference.steps.added_tokens import Found
 from tokcert_reference.text.tokens import Token
-
 
 STRATEGIES = ("LongestFirst", "OnlyFirst", "OnlySecond")
 DIRECTIONS = ("Left", "Right")

@@ -12,7 +12,7 @@ def long_text_cut_into_blocks(right: Step) -> Step:
 
     def encode(self: Any, **request: Any) -> Any:
         reply = right(self, **request)
-        if request["add_special_tokens"] or request.get("pairs") or request.get("want"):
+        if any(value for key, value in request.items() if key != "texts"):
             return reply
         for ids, text in zip(reply["ids"], request["texts"], strict=True):
             if len(text) > 1024:
