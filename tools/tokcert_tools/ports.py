@@ -78,14 +78,26 @@ def _install(port: Port, adapters: Path, home: Path) -> list[str]:
         shutil.copytree(adapters / port["project"], home, dirs_exist_ok=True)
         _build([shlex.split(step) for step in port["build"]], home)
         return ["--", *(word.replace("{}", str(home)) for word in shlex.split(port["command"]))]
-    python = str(home / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
-    stamp, pins = home / "pins.json", json.dumps([sys.version, *port["requires"]])
+    prefix = home / "env" if "conda" in port else home
+    python = str(prefix / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
+    stamp, pins = (
+        home / "pins.json",
+        json.dumps([sys.version, *port.get("conda", port.get("requires"))]),
+    )
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != pins:
-        create = [sys.executable, "-m", "venv", "--clear", str(home)]
-        _build([create, [python, "-m", "pip", "install", "--no-compile", *port["requires"]]], home)
+        _build(_python_steps(port, prefix, python), home)
         write_atomically(stamp, pins)
     adapter = port["adapter"]
     return [str(adapters / adapter) if ":" in adapter else adapter, "--python", python]
+
+
+def _python_steps(port: Port, prefix: Path, python: str) -> list[list[str]]:
+    if "conda" in port:
+        return [
+            ["micromamba", "create", "-y", "-p", str(prefix), "-c", "conda-forge", *port["conda"]]
+        ]
+    create = [sys.executable, "-m", "venv", "--clear", str(prefix)]
+    return [create, [python, "-m", "pip", "install", "--no-compile", *port["requires"]]]
 
 
 def _build(steps: Sequence[list[str]], home: Path) -> None:

@@ -186,6 +186,8 @@ class Judge:
         if error.kind == "unsupported" and batch.needs:
             self.results.counts[batch.slot].update(["declined", "refused"])
             self.results.refused_features.setdefault(batch.slot.feature, error.message)
+        elif error.kind == "unsupported" and self.suite.may_decline_texts:
+            self.results.counts[batch.slot].update(["declined", "refused"])
         else:
             failure = Difference(batch, batch.aspect, index, expected, None, error)
             failure.bulk_record = record

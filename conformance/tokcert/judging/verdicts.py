@@ -116,6 +116,8 @@ def exit_code(run: Run, *, gave_known_failures: bool = False) -> int:
         return INTERRUPTED
     if run.results.failures or run.problems or refused_features(run):
         return FAILED
+    if run.stopped_because:
+        return TOO_LITTLE
     stock = {run.suite.models[key].profile for key in stock_models(run.suite)}
     certified = {profile for profile, verdict in verdicts(run)[0].items() if verdict == "certified"}
     # Only the profiles that the user named can have been certified.

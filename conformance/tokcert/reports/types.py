@@ -57,7 +57,18 @@ class Stage(TypedDict):
     actual: Any
 
 
-class Finding(TypedDict):
+class Blame(TypedDict):
+    """Whose mistake a finding's example is, as the reference reads the converted file."""
+
+    side: Literal["file", "engine", "both"]
+    explanation: str
+
+
+class _FindingExtras(TypedDict, total=False):
+    at_fault: Blame
+
+
+class Finding(_FindingExtras):
     """What `run` and `compare` both say of a cause."""
 
     basis: Basis
@@ -107,7 +118,24 @@ class SelectionInfo(TypedDict):
     select: list[str]
 
 
-class ReportHeader(TypedDict):
+class FileInfo(TypedDict):
+    name: str
+    format: str
+    sha256: str
+    """For a GGUF, of the file up to the end of its metadata."""
+
+
+class ConversionInfo(TypedDict):
+    original: FileInfo
+    converted: FileInfo
+    differences: list[str]
+
+
+class _HeaderExtras(TypedDict, total=False):
+    conversion: ConversionInfo
+
+
+class ReportHeader(_HeaderExtras):
     """What the reports of `run` and `compare` both have."""
 
     format_version: int

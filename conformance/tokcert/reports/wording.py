@@ -12,6 +12,7 @@ from tokcert.reports.types import (
     CodePointRange,
     Counts,
     Example,
+    Finding,
     Report,
     ReportHeader,
     RunFinding,
@@ -219,9 +220,26 @@ def finding_rows(finding: RunFinding) -> list[tuple[str, str]]:
     fault = f"Matches the fault {finding['fault']}." if finding["fault"] else None
     sentences = filter(None, [finding["explanation"], finding["history"], fault])
     rows.append(("why", visible(" ".join(sentences))))
+    rows += blame_rows(finding)
     if finding["suspects"]:
         rows.append(("suspects", visible(", ".join(finding["suspects"]))))
     return [*rows, ("rerun", visible(finding["rerun"]))]
+
+
+def blame_rows(finding: Finding) -> list[tuple[str, str]]:
+    blame = finding.get("at_fault")
+    return [("at fault", visible(blame["explanation"]))] if blame else []
+
+
+def conversion_lines(report: ReportHeader) -> list[str]:
+    conversion = report.get("conversion")
+    if not conversion:
+        return []
+    original, converted = (
+        f"{one['name']} (SHA-256{' of its metadata' * (one['format'] == 'gguf')} {one['sha256']})"
+        for one in (conversion["original"], conversion["converted"])
+    )
+    return [f"{converted} is judged by the answers of {original}.", *conversion["differences"]]
 
 
 def remarks(report: Report) -> list[str]:
@@ -241,7 +259,7 @@ def remarks(report: Report) -> list[str]:
         lines.append(
             f"The adapter declined {counted(len(declined), 'model')}, such as {model}: {why}"
         )
-    lines += report["notes"]
+    lines += [*conversion_lines(report), *report["notes"]]
     if report["interrupted"]:
         lines.append("The run was interrupted, so this report is partial.")
     return list(map(visible, lines))

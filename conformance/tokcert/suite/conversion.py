@@ -46,14 +46,16 @@ class Conversion:
         return replace(carried, left_out=left_out) if len(left_out) < count else None
 
     def _left_out(self, group: Group, count: int, inputs_of: Inputs) -> list[int]:
-        is_plain = not (self._markers or self.new_special_tokens) and self.takes_empty_text
-        if group.is_bulk and is_plain:
+        if group.is_bulk and not self.unaskable_spellings and self.takes_empty_text:
             return []
         inputs = inputs_of(group)
-        spellings = (
-            [] if group.literal_special_tokens else [*self._markers, *self.new_special_tokens]
-        )
+        spellings = [] if group.literal_special_tokens else self.unaskable_spellings
         return [at for at in range(count) if not self._can_ask(inputs[at], spellings)]
+
+    @property
+    def unaskable_spellings(self) -> list[str]:
+        """They are ordinary text to one side, and tokens to the other."""
+        return [*self._markers, *self.new_special_tokens]
 
     def _can_ask(self, record: Record, spellings: list[str]) -> bool:
         if not self._has(record.needs):
@@ -66,7 +68,6 @@ class Conversion:
 
     @property
     def _markers(self) -> list[str]:
-        """They are ordinary text to the original, and tokens to the copy."""
         markers = () if self.copy is self.original else self.vocabulary.markers
         return [self.vocabulary.tokens[id] for id in markers]
 

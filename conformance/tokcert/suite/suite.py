@@ -44,6 +44,9 @@ class SweepAnswers:
 
 
 class Suite:
+    may_decline_texts = False
+    """Whether declining plain ids is no failure, as for a server with limits of its own."""
+
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or bundled("oracles")
         path = self.folder / MANIFEST

@@ -26,6 +26,7 @@ from tokcert_generator.compare.types import (
     ComparisonReport,
     DocumentSource,
 )
+from tokcert_generator.converted.copy import Copy
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recording.derive import gather
 
@@ -41,8 +42,13 @@ class Request:
 
 
 def compare(
-    connect: Callable[[], Connection], own: OwnModel, request: Request, limits: Limits
+    connect: Callable[[], Connection],
+    own: OwnModel,
+    request: Request,
+    limits: Limits,
+    copy: Copy | None = None,
 ) -> ComparisonReport:
+    """The adapter loads the `copy`, if there is one, in the place of the model."""
     implementation = _implementation(connect, limits)
     report: ComparisonReport = {
         "format_version": FORMAT_VERSION,
@@ -56,8 +62,8 @@ def compare(
         "bad_lines": 0,
     }
     characters = Suite().characters
-    for model in _models(own, request, implementation, report["notes"]):
-        compared = ComparedModel(model, own.folder)
+    for model in _models(own, request, implementation, report["notes"], copy):
+        compared = ComparedModel(model, own.folder, copy)
         variants = PermittedVariants(own.variants.get(model.key, {}), own.folder)
         try:
             for source, documents in _sources(request, compared, characters):
@@ -86,9 +92,9 @@ def _implementation(connect: Callable[[], Connection], limits: Limits) -> Implem
 
 
 def _models(
-    own: OwnModel, request: Request, adapter: Implementation, notes: list[str]
+    own: OwnModel, request: Request, adapter: Implementation, notes: list[str], copy: Copy | None
 ) -> list[Model]:
-    shipped = {model.format: model for model in own.models.values()}
+    shipped = {copy.format if copy else model.format: model for model in own.models.values()}
     if request.format and request.format not in shipped:
         raise InputError(
             f"--format {request.format}: the model has {', '.join(shipped)}. Give one."

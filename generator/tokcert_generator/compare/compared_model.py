@@ -13,6 +13,7 @@ from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.records import Alternative
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.compare.side_by_side import Ids, Observation
+from tokcert_generator.converted.copy import Copy
 from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
@@ -25,6 +26,8 @@ class ComparedModel:
 
     model: Model
     folder: Path
+    copy: Copy | None = None
+    """What the adapter loads in its place."""
     refusal: str | None = None
     """Why the reference does not load the model, once it has been tried."""
     characters_encoded: int = 0

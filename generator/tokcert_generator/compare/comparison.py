@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from tokcert.console.errors import InputError
+from tokcert.engines.http import ServerUnavailable
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Connection, Process
 from tokcert.protocol.replies import AdapterError, Implementation
@@ -20,7 +21,7 @@ from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.corpus import Document
 from tokcert_generator.compare.live_faults import LiveFaults
 from tokcert_generator.compare.permitted_variants import PermittedVariants
-from tokcert_generator.compare.side_by_side import Observation, SideBySide, Undeclared
+from tokcert_generator.compare.side_by_side import NotAsked, Observation, SideBySide
 from tokcert_generator.compare.tally import Tally
 
 _BATCH_DOCUMENTS = 512
@@ -50,7 +51,7 @@ class Comparison:
             tally.is_interrupted = True
         except RunStopped as stopped:
             tally.notes.append(str(stopped))
-            tally.is_cut_short = True
+            tally.is_cut_short = not isinstance(stopped, ServerUnavailable)
         finally:
             for pair in self._pairs:
                 pair.limits.halt.set()
@@ -104,29 +105,34 @@ class Comparison:
         upstream = partial(Process, python_command(authority.adapter))
         sessions = Session(self.connect, limits), Session(upstream, patient)
         is_permitted = self.variants.permit
-        self._pairs.append(SideBySide(*sessions, limits, self._undeclared(), is_permitted))
+        self._pairs.append(SideBySide(*sessions, limits, self._not_asked(), is_permitted))
         return self._pairs[-1]
 
     def _load(self, pair: SideBySide) -> SideBySide:
         model = self.compared.model
         request = model.load_request(self.compared.folder, added_tokens=self._has_added_tokens)
-        pair.adapter.load(request)
+        copy = self.compared.copy
+        pair.adapter.load(copy.load_request(self.implementation.features) if copy else request)
         try:
             pair.upstream.load(request)
         except AdapterError as error:
             raise InputError(f"{model.key}: upstream cannot load it ({error}).") from None
         return pair
 
-    def _undeclared(self) -> Undeclared:
+    def _not_asked(self) -> NotAsked:
         added = [] if self._has_added_tokens else self.compared.vocabulary.added
-        if not added:
-            return Undeclared()
-        spelling = re.compile(
-            "|".join(re.escape(one["content"]) for one in added if one["content"])
-        )
+        spellings = [re.escape(one["content"]) for one in added if one["content"]]
+        copy = self.compared.copy
+        if copy:
+            spellings += map(re.escape, copy.conversion.unaskable_spellings)
+            spellings += [] if copy.conversion.takes_empty_text else [r"\A\Z"]
         # Where they are an option, upstream is loaded without them too.
         in_file = [] if "added_tokens" in self.compared.model.options else added
-        return Undeclared(spelling, frozenset(one["id"] for one in in_file if one["normalized"]))
+        return NotAsked(
+            re.compile("|".join(spellings)) if spellings else None,
+            frozenset(one["id"] for one in in_file if one["normalized"]),
+            may_decline=bool(copy and copy.server),
+        )
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -105,7 +105,8 @@ def _notes(tally: Tally, compared: ComparedModel) -> Iterator[str]:
     if skipped := tally.counts["skipped"]:
         yield (
             f"{skipped:,} were skipped: upstream has no answer, or they spell an added token and "
-            "the adapter does not declare added_tokens."
+            "the adapter does not declare added_tokens"
+            + (", or the copy cannot be asked them." if compared.copy else ".")
         )
     if compared.refusal:
         yield (

@@ -69,12 +69,14 @@ def _larger_side(surplus: Counter[int]) -> int:
 
 
 @dataclass(frozen=True)
-class Undeclared:
-    """The added tokens of a model, for an adapter that does not claim to match them."""
+class NotAsked:
+    """Added tokens that the adapter does not claim to match, and what a copy cannot be asked."""
 
     spelling: re.Pattern[str] | None = None
     ids: frozenset[int] = field(default_factory=frozenset)
     """Of those that are matched after normalizing, and so under other spellings too."""
+    may_decline: bool = False
+    """A text that a server refuses is skipped."""
 
 
 @dataclass
@@ -83,13 +85,13 @@ class SideBySide:
     upstream: Session
     limits: Limits
     """The adapter's."""
-    undeclared: Undeclared
+    not_asked: NotAsked
     is_permitted: Callable[[str, Ids], bool] = lambda text, ids: False
     """Whether a permitted variant gives these ids for this text."""
 
     def observe(self, texts: Sequence[str]) -> list[Observation]:
         """Afterwards, `limits` holds the restarts and hangs that these texts cost."""
-        spelling = self.undeclared.spelling
+        spelling = self.not_asked.spelling
         asked = [text for text in texts if not (spelling and spelling.search(text))]
         answers = iter(self._answers(asked) if asked else ())
         return [
@@ -113,8 +115,11 @@ class SideBySide:
         columns = zip(
             texts, right.columns["ids"] + missing, actual.columns["ids"] + missing, strict=False
         )
+        declined = {at for at, error in actual.errors.items() if error.kind == "unsupported"}
         return [
-            Observation(text, self._expected(text, expected, ids), ids, actual.errors.get(at))
+            Observation(text, None)
+            if self.not_asked.may_decline and at in declined
+            else Observation(text, self._expected(text, expected, ids), ids, actual.errors.get(at))
             for at, (text, expected, ids) in enumerate(columns)
         ]
 
@@ -126,7 +131,7 @@ class SideBySide:
         return actual if self.is_permitted(text, actual) else expected
 
     def _comparable(self, expected: Ids | None) -> Ids | None:
-        ids = self.undeclared.ids
+        ids = self.not_asked.ids
         return None if ids and expected and not ids.isdisjoint(expected) else expected
 
     def close(self) -> None:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from tokcert.reports.wording import counted, example_rows, title, visible
+from tokcert.reports.wording import (
+    blame_rows,
+    conversion_lines,
+    counted,
+    example_rows,
+    title,
+    visible,
+)
 from tokcert_generator.compare.types import (
     ComparisonFinding,
     ComparisonReport,
@@ -29,7 +36,7 @@ def report_lines(report: ComparisonReport) -> Iterator[str]:
         yield from (f"NOTE  {visible(note)}" for note in comparison["notes"])
     yield ""
     yield from (f"FAIL  {visible(problem)}" for problem in report["problems"])
-    yield from (f"NOTE  {visible(note)}" for note in report["notes"])
+    yield from (f"NOTE  {visible(note)}" for note in [*conversion_lines(report), *report["notes"]])
     if report["interrupted"]:
         yield "NOTE  The comparison was interrupted, so this report is partial."
     elif not report["problems"] and not any(one["documents"] for one in report["comparisons"]):
@@ -67,5 +74,5 @@ def _cause(cause: ComparisonFinding, verdict: str, source: DocumentSource) -> It
     if cause["rule_text"]:
         yield f"  {visible(cause['rule_text'])}"
     rows = example_rows(cause["examples"][0]) if cause["examples"] else []
-    for label, value in [*rows, ("why", visible(cause["explanation"]))]:
+    for label, value in [*rows, ("why", visible(cause["explanation"])), *blame_rows(cause)]:
         yield f"  {label:<10}{value}"

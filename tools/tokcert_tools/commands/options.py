@@ -1,14 +1,11 @@
 """Options that several commands share."""
 
 import sys
-from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from tokcert.console.errors import InputError
 
 _A_DAY = 86_400
 
@@ -34,12 +31,25 @@ AdapterName = Annotated[
     str | None,
     typer.Argument(
         metavar="NAME | module:Class | -- COMMAND...",
-        help="reference, tokenizers, sentencepiece, tiktoken or another installed adapter; a "
+        help="reference, tokenizers, sentencepiece, tiktoken, llama.cpp or another adapter; a "
         "Python class, in a module or a .py file; or a command that speaks the protocol.",
         show_default=False,
     ),
 ]
 LevelOption = Annotated[Level, typer.Option(help="exact also asks for upstream's accidents.")]
+Converted = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A conversion of --model, for the adapter to load instead."),
+]
+Url = Annotated[
+    str | None,
+    typer.Option(
+        "--url",
+        metavar="URL",
+        help="A running llama-server, vLLM or text-embeddings-inference, as the adapter. "
+        "Its key goes in TOKCERT_API_KEY.",
+    ),
+]
 Jobs = Annotated[int, typer.Option(min=1, max=256, help="Adapter processes at once.")]
 LoadTimeout = Annotated[
     float, typer.Option(callback=_seconds, help="Seconds to start, or to load a model.")
@@ -65,26 +75,6 @@ Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="Run a Python adapter under this interpreter.")
 ]
 Timeout = Annotated[float, typer.Option(callback=_seconds, help="Seconds for one request.")]
-
-
-@dataclass(frozen=True)
-class AdapterChoice:
-    command: list[str]
-    arguments: list[str]
-    """How the user named it, for a command line that runs it again."""
-
-
-def choose_adapter(context: typer.Context, name: str | None, python: str | None) -> AdapterChoice:
-    from tokcert.protocol.launching import python_command
-
-    command = context.obj
-    if bool(name) == bool(command):
-        raise InputError("Give one adapter: a name, module:Class, or a command after `--`.")
-    if name:
-        return AdapterChoice(python_command(name, python), [*given("--python", python), name])
-    if python:
-        raise InputError("--python is for a Python adapter. Put the interpreter in the command.")
-    return AdapterChoice(command, ["--", *command])
 
 
 def given(flag: str, value: object) -> list[str]:

@@ -1,6 +1,7 @@
 """Which oracles a run uses: the bundled ones, a folder, or those of the user's own model."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,26 +12,36 @@ from tokcert_tools.commands.options import given, say
 
 if TYPE_CHECKING:
     from tokcert.judging.run import Run
+    from tokcert.suite.suite import Suite
+    from tokcert_generator.converted.copy import Copy
 
 # The first note of the oracles that `--model` gives, from release 0.1.0 on.
 _ABOUT_ONE_MODEL = ("This is about your own model ", "This is about the stock model ")
 
 
-def choose_oracles(
-    oracles: Path | None, model: str | None, overrides: Mapping[str, Any], sweep: str
-) -> tuple[Path | None, list[str]]:
-    """The folder, and the arguments that choose it again."""
-    arguments = model_arguments(model, overrides)
+def choose_suite(
+    context: typer.Context, copy: "Copy | None", sweep: str
+) -> "tuple[Suite, list[str]]":
+    """The oracles, and the arguments that choose them again."""
+    from tokcert.suite.suite import Suite
+
+    oracles, model, overrides = (
+        context.params["oracles"],
+        context.params["model"],
+        overrides_in(context),
+    )
     if model is None:
-        return oracles, given("--oracles", oracles)
+        return Suite(Path(oracles) if oracles else None), given("--oracles", oracles)
     if oracles:
         raise InputError("--oracles hold their own models. Give either --oracles or --model.")
-
+    from tokcert_generator.converted.suite import ConvertedSuite
     from tokcert_generator.own_model.cache import cached_oracles
     from tokcert_generator.own_model.model import open_model
 
-    with open_model(model, overrides) as own:
-        return cached_oracles(own, edges_only=sweep != "full", announce=say), arguments
+    with nullcontext(copy.own) if copy else open_model(model, overrides) as own:
+        folder = cached_oracles(own, edges_only=sweep != "full", announce=say)
+    suite = ConvertedSuite(folder, copy) if copy else Suite(folder)
+    return suite, model_arguments(model, overrides)
 
 
 def try_faults_on_own_model(run: "Run") -> None:

@@ -10,11 +10,10 @@ from tokcert.console.exit_codes import TOO_LITTLE
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
 from tokcert_tools.commands.oracle_choice import (
-    choose_oracles,
-    model_files,
-    overrides_in,
+    choose_suite,
     try_faults_on_own_model,
 )
+from tokcert_tools.commands.subject import choose_subject, copy_held_by
 
 _TOO_LITTLE = (
     "Too little ran to pass: no stock profile is certified. If the adapter is meant for some "
@@ -40,6 +39,8 @@ def run(
     python: options.Python = None,
     oracles: options.Oracles = None,
     model: options.ModelSource = None,
+    converted: options.Converted = None,
+    url: options.Url = None,
     lowercase: options.Lowercase = None,
     pattern: options.Pattern = None,
     known_failures: Annotated[
@@ -54,31 +55,29 @@ def run(
     html: Annotated[Path | None, typer.Option(metavar="F", help="Write a web page.")] = None,
 ) -> None:
     """Certify a tokenizer."""
-    from functools import partial
 
     from tokcert.judging.plan import Selection
     from tokcert.judging.run import run_checks
     from tokcert.judging.verdicts import exit_code
-    from tokcert.protocol.process import Process
     from tokcert.protocol.session import Limits
     from tokcert.reports.certificate import report_on
-    from tokcert.reports.outputs import files_named_by, refuse_bad_outputs, write_outputs
+    from tokcert.reports.outputs import refuse_bad_outputs, write_outputs
     from tokcert.reports.terminal import print_report
-    from tokcert.suite.suite import MANIFEST, Suite
+    from tokcert.suite.suite import MANIFEST
 
-    choice = options.choose_adapter(context, adapter, python)
+    subject = choose_subject(context)
     if update_known_failures and (fail_fast or not known_failures):
         raise InputError("--update-known-failures needs --known-failures F, and no --fail-fast.")
     flags = {"--json": json, "--junit": junit, "--markdown": markdown, "--html": html}
     outputs = {flag: path for flag, path in flags.items() if path}
-    written, read = dict(outputs), [*files_named_by(choice.command), *model_files(model)]
+    written, read = dict(outputs), list(subject.files)
     if known_failures and update_known_failures:
         written["--known-failures"] = known_failures
     elif known_failures:
         read.append(known_failures)
     refuse_bad_outputs(written, read)
-    folder, source = choose_oracles(oracles, model, overrides_in(context), sweep.value)
-    suite = Suite(folder)
+    copy = context.with_resource(copy_held_by(subject, context))
+    suite, source = choose_suite(context, copy, sweep.value)
     suite_files = [MANIFEST, *suite.manifest["files"]]
     refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
     known = None
@@ -89,7 +88,7 @@ def run(
             known_failures, suite, level.value, is_update=update_known_failures
         )
     outcome = run_checks(
-        partial(Process, choice.command),
+        subject.connect,
         suite,
         Selection(level.value, sweep.value, profile or (), select or ()),
         limits=Limits(timeout, load_timeout),
@@ -101,7 +100,7 @@ def run(
         "--load-timeout": (load_timeout, Limits.load_timeout),
     }
     changed = [f"{flag}={given:g}" for flag, (given, usual) in waits.items() if given != usual]
-    rerun_arguments = [*changed, *source, *choice.arguments]
+    rerun_arguments = [*changed, *source, *subject.arguments]
     try:
         try_faults_on_own_model(outcome)
         if news := known and known.apply(outcome):
@@ -110,11 +109,15 @@ def run(
     except KeyboardInterrupt:
         outcome.interrupted = True
         report = report_on(outcome, rerun_arguments)
+    if copy:
+        from tokcert_generator.converted.blame import describe_copy
+
+        describe_copy(report, ((one, one["example"]) for one in report["findings"]), copy)
     try:
         print_report(report)
     finally:
         write_outputs(report, outputs)
     code = exit_code(outcome, gave_known_failures=known is not None)
-    if code == TOO_LITTLE:
+    if code == TOO_LITTLE and not outcome.stopped_because:
         options.say(_TOO_LITTLE)
     raise typer.Exit(code)

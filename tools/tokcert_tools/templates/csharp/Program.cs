@@ -1,11 +1,14 @@
 // A tokcert adapter: one JSON request a line on stdin, one JSON reply a line on stdout.
 using System.Text.Json;
+using System.Text.RegularExpressions;
 using Encoder = System.Func<string, System.Collections.Generic.IEnumerable<int>>;
 using Reply = System.Collections.Generic.Dictionary<string, object>;
 
 // ---- YOUR TOKENIZER: change this part only ----
 const string Name = "my-tokenizer", Version = "0.1.0";
-string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
+string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+// Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+string[] features = [];
 
 // Return a function from a text to its ids, with no [CLS], <s> or the like added.
 // Throw NotSupportedException for a model or an option that your library does not offer.
@@ -21,6 +24,14 @@ static Encoder Load(string format, string path, JsonElement options)
     return text => text.Split(' ', StringSplitOptions.RemoveEmptyEntries)
         .Select(word => ids.GetValueOrDefault(word, unknown));
 }
+// Answer a request that only a declared feature brings: `decode`, `stream`, or an `encode`
+// with a flag, pairs or `want`. Return the reply's keys, as spec/protocol.md has them.
+// Read a text with TextOf, which can take a lone surrogate.
+Reply AnswerFeature(JsonElement request)
+{
+    throw new ArgumentException($"{request.GetProperty("op")} is not written yet");
+}
+
 // ---- end of your part ----
 
 Encoder encode = _ => throw new InvalidOperationException("no model is loaded");
@@ -52,22 +63,29 @@ while (requests.ReadLine() is { } line)
 
 Reply Answer(JsonElement request)
 {
-    string Text(string key) => request.GetProperty(key).GetString()!;
+    string Text(string key) => TextOf(request.GetProperty(key));
     switch (Text("op"))
     {
         case "hello":
             return new()
             {
                 ["protocol"] = 1, ["name"] = Name, ["version"] = Version,
-                ["formats"] = formats, ["features"] = Array.Empty<string>(),
+                ["formats"] = formats, ["features"] = features,
             };
         case "load":
             encode = Load(Text("format"), Text("path"), request.GetProperty("options"));
             return new();
-        case "encode":
+        case "encode" when IsPlain(request):
             var texts = request.GetProperty("texts").EnumerateArray();
-            return new() { ["ids"] = texts.Select(text => encode(text.GetString()!).ToArray()).ToArray() };
+            return new() { ["ids"] = texts.Select(text => encode(TextOf(text)).ToArray()).ToArray() };
         default:
-            throw new ArgumentException($"unknown op {Text("op")}");
+            return AnswerFeature(request);
     }
 }
+
+static bool IsPlain(JsonElement request) =>
+    !request.GetProperty("add_special_tokens").GetBoolean()
+    && !request.EnumerateObject().Any(key => key.Name is "literal_special_tokens" or "pairs" or "want");
+
+// GetString throws on a lone surrogate. JSON's escapes are among those of regular expressions.
+static string TextOf(JsonElement text) => Regex.Unescape(text.GetRawText()[1..^1]);

@@ -16,7 +16,10 @@ type encoder func(text string) ([]int, error)
 // ---- YOUR TOKENIZER: change this part only ----
 const name, version = "my-tokenizer", "0.1.0"
 
-var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
+var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+
+// Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+var features = []string{}
 
 // load returns a function from a text to its ids, with no [CLS], <s> or the like added.
 // Wrap errors.ErrUnsupported for a model or an option that your library does not offer.
@@ -45,13 +48,24 @@ func load(format, path string, options map[string]any) (encoder, error) {
 	}, nil
 }
 
+// answerFeature answers a request that only a declared feature brings: `decode`, `stream`,
+// or an `encode` with a flag, pairs or `want`.
+// Return the reply's keys, as spec/protocol.md has them.
+func answerFeature(r request) (reply, error) {
+	return nil, fmt.Errorf("%s is not written yet", r.Op)
+}
+
 // ---- end of your part ----
 
 type request struct {
-	ID               json.Number
-	Op, Format, Path string
-	Options          map[string]any
-	Texts            []string
+	ID                   json.Number
+	Op, Format, Path     string
+	Options              map[string]any
+	Texts, Pairs, Want   []string
+	IDs, Prompts         [][]int
+	AddSpecialTokens     bool `json:"add_special_tokens"`
+	SkipSpecialTokens    bool `json:"skip_special_tokens"`
+	LiteralSpecialTokens bool `json:"literal_special_tokens"`
 }
 
 type reply map[string]any
@@ -66,11 +80,14 @@ func answer(r request) (result reply, err error) {
 	}()
 	switch r.Op {
 	case "hello":
-		return reply{"protocol": 1, "name": name, "version": version, "formats": formats, "features": []string{}}, nil
+		return reply{"protocol": 1, "name": name, "version": version, "formats": formats, "features": features}, nil
 	case "load":
 		encode, err = load(r.Format, r.Path, r.Options)
 		return reply{}, err
 	case "encode":
+		if r.AddSpecialTokens || r.LiteralSpecialTokens || r.Pairs != nil || r.Want != nil {
+			return answerFeature(r)
+		}
 		all := make([][]int, len(r.Texts))
 		for i, text := range r.Texts {
 			ids, err := encode(text)
@@ -81,7 +98,7 @@ func answer(r request) (result reply, err error) {
 		}
 		return reply{"ids": all}, nil
 	}
-	return nil, fmt.Errorf("unknown op %q", r.Op)
+	return answerFeature(r)
 }
 
 func main() {

@@ -18,8 +18,10 @@ public class Adapter {
 
     // ---- YOUR TOKENIZER: change this part only ----
     static final String NAME = "my-tokenizer", VERSION = "0.1.0";
-    // Or vocab_merges, sentencepiece, tokenizer_json, tiktoken.
+    // Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf.
     static final List<String> FORMATS = List.of("vocab_txt");
+    // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+    static final List<String> FEATURES = List.of();
 
     // Return a function from a text to its ids, with no [CLS], <s> or the like added.
     // Throw UnsupportedOperationException for a model or an option that your library does not offer.
@@ -40,6 +42,12 @@ public class Adapter {
             return ids;
         };
     }
+    // Answer a request that only a declared feature brings: `decode`, `stream`, or an `encode`
+    // with a flag, pairs or `want`. Return the reply's keys, as spec/protocol.md has them.
+    static Map<String, ?> answerFeature(Map<?, ?> request) throws Exception {
+        throw new IllegalArgumentException(request.get("op") + " is not written yet");
+    }
+
     // ---- end of your part ----
 
     static Encoder encoder;
@@ -48,17 +56,21 @@ public class Adapter {
         switch ((String) request.get("op")) {
             case "hello":
                 return Map.of("protocol", 1, "name", NAME, "version", VERSION,
-                        "formats", FORMATS, "features", List.of());
+                        "formats", FORMATS, "features", FEATURES);
             case "load":
                 Path path = Path.of((String) request.get("path"));
                 encoder = load((String) request.get("format"), path, (Map<?, ?>) request.get("options"));
                 return Map.of();
             case "encode":
+                if ((Boolean) request.get("add_special_tokens") || request.containsKey("want")
+                        || request.containsKey("pairs") || request.containsKey("literal_special_tokens")) {
+                    return answerFeature(request);
+                }
                 var ids = new ArrayList<Object>();
                 for (Object text : (List<?>) request.get("texts")) ids.add(encoder.encode((String) text));
                 return Map.of("ids", ids);
             default:
-                throw new IllegalArgumentException("unknown op " + request.get("op"));
+                return answerFeature(request);
         }
     }
 

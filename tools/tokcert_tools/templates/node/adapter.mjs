@@ -7,7 +7,9 @@ class Unsupported extends Error {}
 // ---- YOUR TOKENIZER: change this part only ----
 const name = "my-tokenizer";
 const version = "0.1.0";
-const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
+const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+// Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+const features = [];
 
 // Return a function from a text to its ids, with no [CLS], <s> or the like added.
 // Throw Unsupported for a model or an option that your library does not offer.
@@ -19,6 +21,12 @@ async function load(format, path, options) {
   if (unknown === undefined) throw new Error("no unknown token");
   return (text) => text.split(" ").filter(Boolean).map((word) => ids.get(word) ?? unknown);
 }
+// Answer a request that only a declared feature brings: `decode`, `stream`, or an `encode`
+// with a flag, pairs or `want`. Return the reply's keys, as spec/protocol.md has them.
+async function answerFeature(request) {
+  throw new Error(`${request.op} is not written yet`);
+}
+
 // ---- end of your part ----
 
 let encode;
@@ -26,11 +34,13 @@ let encode;
 async function answer(request) {
   switch (request.op) {
     case "hello":
-      return { protocol: 1, name, version, formats, features: [] };
+      return { protocol: 1, name, version, formats, features };
     case "load":
       encode = await load(request.format, request.path, request.options);
       return {};
     case "encode": {
+      const { add_special_tokens, literal_special_tokens, pairs, want } = request;
+      if (add_special_tokens || literal_special_tokens || pairs || want) return answerFeature(request);
       const ids = [];
       // JSON takes neither a typed array nor a BigInt.
       const plain = (id) => (typeof id === "bigint" ? Number(id) : id);
@@ -38,7 +48,7 @@ async function answer(request) {
       return { ids };
     }
     default:
-      throw new Error(`unknown op ${request.op}`);
+      return answerFeature(request);
   }
 }
 

@@ -8,7 +8,9 @@ from typing import Any
 
 # ---- YOUR TOKENIZER: change this part only ----
 NAME, VERSION = "my-tokenizer", "0.1.0"
-FORMATS = ["vocab_txt"]  # or vocab_merges, sentencepiece, tokenizer_json, tiktoken
+FORMATS = ["vocab_txt"]  # or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+# Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+FEATURES: list[str] = []
 
 
 def load(format: str, path: str, options: dict[str, Any]) -> Callable[[str], list[int]]:
@@ -25,15 +27,28 @@ def load(format: str, path: str, options: dict[str, Any]) -> Callable[[str], lis
     return lambda text: [ids.get(word, unknown) for word in text.split(" ") if word]
 
 
+def answer_feature(op: str, request: dict[str, Any]) -> dict[str, Any]:
+    """Answer a request that only a declared feature brings: `decode`, `stream`, or an `encode`
+    with a flag, pairs or `want`. Return the reply's keys, as spec/protocol.md has them.
+    """
+    raise ValueError(f"{op} is not written yet")
+
+
 # ---- end of your part ----
 
 
 class Adapter:
     def hello(self) -> dict[str, Any]:
-        return {"name": NAME, "version": VERSION, "formats": FORMATS, "features": []}
+        return {"name": NAME, "version": VERSION, "formats": FORMATS, "features": FEATURES}
 
     def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
         self.encode_one = load(format, path, options)
 
-    def encode(self, *, texts: list[str], add_special_tokens: bool) -> list[list[int]]:
-        return [self.encode_one(text) for text in texts]
+    def encode(self, *, texts: list[str], **more: Any) -> dict[str, Any]:
+        if any(more.values()):
+            return answer_feature("encode", {"texts": texts, **more})
+        return {"ids": [self.encode_one(text) for text in texts]}
+
+    def __getattr__(self, op: str) -> Callable[..., dict[str, Any]]:
+        """Every other operation."""
+        return lambda **request: answer_feature(op, request)

@@ -9,7 +9,10 @@ type Encode = Box<dyn FnMut(&str) -> Outcome<Vec<u32>>>;
 // ---- YOUR TOKENIZER: change this part only ----
 const NAME: &str = "my-tokenizer";
 const VERSION: &str = "0.1.0";
-const FORMATS: &[&str] = &["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken
+// Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf.
+const FORMATS: &[&str] = &["vocab_txt"];
+// Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
+const FEATURES: &[&str] = &[];
 
 /// Return a function from a text to its ids, with no [CLS], <s> or the like added.
 /// Return `None` for a model or an option that your library does not offer.
@@ -30,16 +33,27 @@ fn load(_format: &str, path: &str, options: &Value) -> Outcome<Option<Encode>> {
             .collect())
     })))
 }
+/// Answer a request that only a declared feature brings: `decode`, `stream`, or an `encode`
+/// with a flag, pairs or `want`. Return the reply's keys, as spec/protocol.md has them.
+fn answer_feature(request: &Value) -> Outcome<Value> {
+    Err(format!("{} is not written yet", request["op"]).into())
+}
+
 // ---- end of your part ----
 
 fn string(value: &Value) -> Outcome<&str> {
     Ok(value.as_str().ok_or("expected a string")?)
 }
 
+fn is_plain(request: &Value) -> bool {
+    let extras = ["literal_special_tokens", "pairs", "want"];
+    request["add_special_tokens"] == false && extras.iter().all(|key| request[key].is_null())
+}
+
 fn answer(request: &Value, loaded: &mut Option<Encode>) -> Outcome<Value> {
     match string(&request["op"])? {
         "hello" => Ok(json!({
-            "protocol": 1, "name": NAME, "version": VERSION, "formats": FORMATS, "features": [],
+            "protocol": 1, "name": NAME, "version": VERSION, "formats": FORMATS, "features": FEATURES,
         })),
         "load" => {
             let (format, path) = (string(&request["format"])?, string(&request["path"])?);
@@ -49,13 +63,13 @@ fn answer(request: &Value, loaded: &mut Option<Encode>) -> Outcome<Value> {
                 None => json!({"unsupported": "this model or its options are not offered"}),
             })
         }
-        "encode" => {
+        "encode" if is_plain(request) => {
             let encode = loaded.as_mut().ok_or("no model is loaded")?;
             let texts = request["texts"].as_array().ok_or("expected texts")?;
             let ids: Outcome<Vec<_>> = texts.iter().map(|text| encode(string(text)?)).collect();
             Ok(json!({"ids": ids?}))
         }
-        op => Err(format!("unknown op {op}").into()),
+        _ => answer_feature(request),
     }
 }
 

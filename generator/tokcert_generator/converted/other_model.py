@@ -1,0 +1,63 @@
+"""Telling another model from a faulty copy of this one, so as to say that once and stop."""
+
+from pathlib import Path
+from random import Random
+
+from tokcert.console.errors import AdapterDidNotStart, InputError
+from tokcert.engines.http import ServerUnavailable
+from tokcert.engines.server import Server
+from tokcert.protocol.operations import ENCODE
+from tokcert.reports.wording import quoted
+from tokcert.suite.model import Model, read_vocabulary
+from tokcert_generator.authorities.loaded import Refusal, load_upstream
+from tokcert_generator.converted.entries import Entries
+from tokcert_generator.converted.file import ConvertedFile
+from tokcert_generator.recording.derive import gather
+
+_SAMPLE = 200
+_FEWEST_WORDS = 8
+_LEAST_SHARE = 0.5
+
+
+def refuse_other_file(file: ConvertedFile, original: Entries, model: str) -> None:
+    if (share := file.entries.share_of(original)) < _LEAST_SHARE:
+        raise InputError(
+            f"{file.info['name']}: has {share:.0%} of the entries of {model}, so it was converted "
+            "from another model. Give that as --model."
+        )
+
+
+def refuse_other_server(server: Server, model: Model, folder: Path) -> None:
+    """Few bugs lose a word's own id, when the word is plain letters and follows another."""
+    upstream = load_upstream(model, folder)
+    try:
+        sample = gather(upstream, read_vocabulary(model, folder), _SAMPLE, Random(0)).words
+        words = [word for word in map(str.strip, sample) if word.isalpha() and word.isascii()]
+        texts = [f"a {word}" for word in words]
+        expected = upstream.ids(texts)
+    except Refusal:
+        return
+    answers = _ask(server, texts) if len(texts) >= _FEWEST_WORDS else []
+    wrong = [
+        (text, right, ids)
+        for text, right, ids in zip(texts, expected, answers, strict=False)
+        if right and right[-1] not in ids
+    ]
+    if len(wrong) > len(texts) * (1 - _LEAST_SHARE):
+        text, right, ids = wrong[0]
+        raise InputError(
+            f"The server seems to hold another model than {model.name}: {len(wrong)} of "
+            f"{len(texts)} plain words get other ids. {quoted(text)} gives {ids}, not {right}. "
+            "Give the model that it serves as --model."
+        )
+
+
+def _ask(server: Server, texts: list[str]) -> list[list[int]]:
+    connection = server.connect()
+    try:
+        connection.send(ENCODE.request(texts), server.timeout)
+        return list(connection.receive(server.timeout).get("ids", ()))
+    except ServerUnavailable as error:
+        raise AdapterDidNotStart(str(error)) from None
+    finally:
+        connection.close()
