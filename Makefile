@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The tests start Python hundreds of times, and should not compile the source each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test lint check faults mutants matrix bench
+.PHONY: certify test lint check faults floors mutants matrix bench
 
 certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
@@ -25,6 +25,15 @@ check: $(VENV)/installed
 
 faults: $(VENV)/installed
 	$(BIN)/tokcert faults
+
+floors: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/floors
+	$(BIN)/uv pip install --quiet --python build/floors --resolution lowest-direct --editable '.[generate]'
+	build/floors/bin/tokcert run reference --profile bert --select 'bert/*' --html build/floors/report.html
+	build/floors/bin/tokcert compare --model mistral-v1 --fuzz 200 sentencepiece
+	build/floors/bin/tokcert adr check
+	build/floors/bin/pytest -q conformance/tests/test_pytest_plugin.py conformance/tests/test_known_failures.py generator/tests/test_hub.py
 
 mutants: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable '.[mutate]'

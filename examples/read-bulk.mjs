@@ -12,7 +12,9 @@ export function* bulkInputs(folder, group, entryOf) {
   const file = JSON.parse(readFileSync(join(folder, group.answers), "utf8"));
   const exceptions = new Map(file.exceptions.map((one) => [one.index, one]));
   const predict = recipes[file.recipe](file, speller(file.spelling ?? {}, entryOf));
+  const leftOut = new Set(group.left_out);
   for (let index = 0; index < group.count; index++) {
+    if (leftOut.has(index)) continue;
     yield exceptions.has(index) ? unpack(exceptions.get(index)) : predict(index);
   }
 }

@@ -1,4 +1,4 @@
-"""Publicly reported bugs in plain ids, planted over upstream."""
+"""Publicly reported bugs, planted over upstream."""
 
 import json
 import os
@@ -57,3 +57,29 @@ class CasedWordsLackMarks(TiktokenAdapter):
     def load(self, *, options, **request):
         pattern = options["pattern"].replace(r"\p{M}", "")
         super().load(options=options | {"pattern": pattern}, **request)
+
+
+class StreamsEachIdAlone(Plain):
+    format = "tokenizer_json"
+
+    def hello(self):
+        return super().hello() | {"features": ["stream"]}
+
+    def stream(self, *, ids, skip_special_tokens):
+        decode = self.tokenizer.decode
+        return [[*(decode([id], skip_special_tokens) for id in one), ""] for one in ids]
+
+
+class OverflowPartlyReversed(Plain):
+    """Tokens are cut off one at a time, and each is put after the ones that were cut before."""
+
+    format = "tokenizer_json"
+
+    def hello(self):
+        return super().hello() | {"features": ["overflow"]}
+
+    def encode(self, **request):
+        reply, stride = super().encode(**request), (self.tokenizer.truncation or {}).get("stride")
+        for windows in reply.get("overflow", ()):
+            windows[:] = [window[:stride] + window[stride:][::-1] for window in windows]
+        return reply

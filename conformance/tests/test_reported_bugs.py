@@ -34,3 +34,15 @@ def test_a_crash_on_a_long_run_is_caught(tmp_path):
     report = report_of(tmp_path, "DiesOnALongRun", *selection, whole=True)
     assert report["findings"][0]["example"]["model"] == "qwen2"
     assert report["findings"][0]["suspects"] == ["0244.long-runs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "rule"),
+    [
+        ("StreamsEachIdAlone", "json-bpe", "0252.whole-characters"),
+        ("OverflowPartlyReversed", "json-overflow-options", "0255.windows"),
+    ],
+)
+def test_a_reported_bug_in_a_feature_is_named(tmp_path, name, profile, rule):
+    report = report_of(tmp_path, name, "--profile", profile)
+    assert [finding["rules"] for finding in report["findings"]] == [[rule]]

@@ -19,3 +19,9 @@ def without_long_texts(request, monkeypatch):
 @pytest.fixture
 def long_texts():
     pass
+
+
+@pytest.fixture
+def shared_cache(tmp_path_factory, monkeypatch):
+    """One for all of a worker's tests, so that a model is recorded once."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))

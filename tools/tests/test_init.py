@@ -52,12 +52,16 @@ def test_a_template_builds_and_speaks_the_protocol(language, tmp_path, capsys):
     options = {"basic_tokenization": True, "unk_token": "[UNK]", "new": [{"a": None}, -1.5e3]}
     load = {"op": "load", "model": "m", "format": "vocab_txt", "path": str(folder / "vocab.txt")}
     texts = [" ".join(TOKENS), "", "\U0001f601", "a " * 100_000]
+    # Their strings cannot hold a lone surrogate.
+    texts.append("a z" if language in ("go", "rust") else "a \ud800")
     requests = [
         {"op": "hello", "protocol": 1},
         {**load, "options": options, "path": str(folder / 'no "\u00e9" file')},
         {**load, "options": {**options, "basic_tokenization": False}},
         {"op": "dance"},
         {**load, "options": options},
+        {"op": "stream", "ids": [[1]], "skip_special_tokens": False},
+        {"op": "encode", "texts": [], "add_special_tokens": False, "literal_special_tokens": True},
         {"op": "encode", "texts": texts, "add_special_tokens": False},
     ]
     lines = "".join(json.dumps({"id": n, **each}) + "\n" for n, each in enumerate(requests))
@@ -71,10 +75,11 @@ def test_a_template_builds_and_speaks_the_protocol(language, tmp_path, capsys):
     )
     replies = [json.loads(line) for line in done.stdout.splitlines()]
     assert [reply.pop("id") for reply in replies] == list(range(len(requests)))
-    hello, *others, encoded = replies
+    hello, *others, stream, literal, encoded = replies
+    assert all("not written yet" in reply["error"] for reply in (stream, literal))
     assert (hello["protocol"], hello["formats"], hello["features"]) == (1, ["vocab_txt"], [])
     assert [list(reply) for reply in others] == [["error"], ["unsupported"], ["error"], []]
-    assert encoded == {"ids": [[0, 1, 2, 3, 4, 5], [], [0], [1] * 100_000]}
+    assert encoded == {"ids": [[0, 1, 2, 3, 4, 5], [], [0], [1] * 100_000, [1, 0]]}
 
 
 def test_nothing_is_written_beside_a_file_that_is_in_the_way(tmp_path):

@@ -24,6 +24,7 @@ class LlamaCppAdapter:
                 "it with --python"
             ) from None
         self.library, self.model = llama_cpp, None
+        self.vocab: Any = None
         self.errors: list[str] = []
         # Kept, since the library holds only a pointer to it.
         self.logger = llama_cpp.llama_log_callback(self._log)

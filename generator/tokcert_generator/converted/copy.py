@@ -11,7 +11,6 @@ from tokcert.engines.server import Server
 from tokcert.formats import format_named
 from tokcert.formats.format import Options
 from tokcert.formats.sentencepiece import SENTENCEPIECE
-from tokcert.formats.tokenizer_json import TOKENIZER_JSON
 from tokcert.protocol.operations import Message
 from tokcert.reports.types import ConversionInfo
 from tokcert.suite.conversion import Conversion
@@ -78,8 +77,7 @@ def open_copy(
         own = stack.enter_context(open_model(model, of_original))
         original = choose_original(own, copy_format, file)
         original_info = file_info(original, own)
-        keeps_limits = copy_format == TOKENIZER_JSON.name and not server
-        copy = Copy(narrowed(own, original, keeps_limits=keeps_limits), copy_format, file, server)
+        copy = Copy(narrowed(own, original), copy_format, file, server)
         if file:
             refuse_other_file(file, copy.original_entries, model)
             found = differences(copy.original_entries, file.entries)

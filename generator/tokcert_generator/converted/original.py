@@ -1,6 +1,5 @@
 """Choosing the one file of the user's model that a conversion is judged by."""
 
-import json
 from dataclasses import replace
 
 from tokcert.formats.gguf import GGUF
@@ -9,12 +8,10 @@ from tokcert.formats.tokenizer_json import TOKENIZER_JSON
 from tokcert.reports.types import FileInfo
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import sha256
-from tokcert.storage.files import read_bytes, write_atomically
+from tokcert.storage.files import read_bytes
 from tokcert.suite.model import Model
 from tokcert_generator.converted.file import ConvertedFile
 from tokcert_generator.own_model.model import OwnModel
-
-_LIMITS = ("truncation", "padding")
 
 
 def choose_original(own: OwnModel, copy_format: str, file: ConvertedFile | None) -> Model:
@@ -33,14 +30,9 @@ def file_info(model: Model, own: OwnModel) -> FileInfo:
     return FileInfo(name=path.name, format=model.format, sha256=sha256(read_bytes(path)))
 
 
-def narrowed(own: OwnModel, model: Model, *, keeps_limits: bool) -> OwnModel:
-    """With that model alone. Only a tokenizer.json can hold its truncation and padding."""
-    alone = replace(own, declarations={}, models={}, files={}, notes=list(own.notes))
+def narrowed(own: OwnModel, model: Model) -> OwnModel:
+    """With that model alone."""
+    alone = replace(own, models={model.key: model}, notes=list(own.notes), truncating=None)
     if len(own.models) > 1:
         alone.notes.append(f"Of the model's formats, {model.format} gives the answers.")
-    if not keeps_limits and not set(_LIMITS).isdisjoint(model.components):
-        document = json.loads(own.files[model.path]) | dict.fromkeys(_LIMITS)
-        write_atomically(own.folder / model.path, json.dumps(document))
-        alone.notes.append("The original's truncation and padding are turned off.")
-    alone.add_variants(alone.add(own.declarations[model.key]))
     return alone

@@ -1,5 +1,6 @@
 """The user's model in each format that it ships, built like any model of the spec."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from tokcert.console.errors import InputError
 from tokcert.formats import format_named
 from tokcert.formats.format import Options
 from tokcert.storage.bundled import bundled
-from tokcert.storage.files import read_text, write_atomically
+from tokcert.storage.files import read_json, read_text, write_atomically
 from tokcert.suite.model import Model, family_of
 from tokcert_generator.authorities.authority import authority_of
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
@@ -36,6 +37,8 @@ class OwnModel:
     notes: list[str] = field(default_factory=list)
     variants: dict[str, dict[str, Model]] = field(default_factory=dict)
     """By model key, then by permitted variant: the model on which upstream gives that answer."""
+    truncating: Model | None = None
+    """Its tokenizer.json with the truncation left on, for overflow alone."""
 
     def add(self, declaration: Declaration) -> Model:
         """Under the profile of the stock models that are most like it."""
@@ -56,6 +59,20 @@ class OwnModel:
             write_atomically(self.folder / path, content)
             self.files[path] = content
             self.variants[model.key][name] = Model(model.name, format_name, path)
+
+    def add_truncating(self, model: Model, truncation: Any) -> None:
+        name = f"{model.name}-truncating"
+        path = f"models/{name}/{TOKENIZER_JSON}"
+        document = json.loads(self.files[model.path]) | {"truncation": truncation}
+        self.files[path] = json.dumps(document).encode()
+        self.truncating = replace(
+            model,
+            name=name,
+            path=path,
+            profile="json-overflow-options",
+            oracle="json_overflow_options.json",
+            components=[*model.components, "truncation"],
+        )
 
 
 @contextmanager
@@ -106,7 +123,11 @@ def _add_formats(own: OwnModel, source: Source, settings: Settings) -> Source:
         except InputError as error:
             errors[format_name] = error
         else:
-            own.add_variants(own.add(declaration))
+            own.add_variants(model := own.add(declaration))
+            if format_name == "tokenizer_json" and (
+                truncation := read_json(originals[0]).get("truncation")
+            ):
+                own.add_truncating(model, truncation)
     if not own.models:
         raise InputError("\n".join(map(str, errors.values())))
     for problem in errors.values():

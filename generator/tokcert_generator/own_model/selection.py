@@ -1,6 +1,6 @@
 """Which of the bundled cases run on the user's model, and which of them keep their rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -68,6 +68,10 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
         plan.cases[key] = list(_adapted([*fits, (Fit.TEXTS, plain_sweep)]))
         if own.variants.get(key):
             plan.cases[key] = [_open_to_variants(case, own, key, plan) for case in plan.cases[key]]
+    if own.truncating:
+        plan.models = own.models | {own.truncating.key: own.truncating}
+        windows = [(Fit.RULE, case) for case, _ in cases if "overflow" in case.want]
+        plan.cases[own.truncating.key] = list(_adapted(windows))
     return plan
 
 
@@ -103,7 +107,7 @@ def _bundled_models(
             yield key, _BundledModel(handler_of(format_name).steps(model, content), "path" in table)
 
 
-def _adapted(fits: list[tuple[int, Case]]) -> Iterator[Case]:
+def _adapted(fits: Sequence[tuple[int, Case]]) -> Iterator[Case]:
     """The cases without their claims, which were about other models, and each sweep once."""
     swept: set[str] = set()
     for fit, case in sorted(fits, key=lambda pair: -pair[0]):

@@ -60,6 +60,9 @@ class Needs:
         ]
         if has_second_input and operation.second_input:
             features.append(operation.second_input.feature)
+        if "overflow" in group.want:
+            # Even its ids are asked only then: a user's model is otherwise tested untruncated.
+            features.append("overflow")
         return [feature for feature in features if feature]
 
     @property

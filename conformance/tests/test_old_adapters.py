@@ -1,0 +1,50 @@
+"""An adapter that declares all that release 0.1.0 had is sent nothing that came later."""
+
+from tokcert.judging.plan import Selection, plan
+from tokcert.judging.results import Results
+from tokcert.judging.runner import Runner
+from tokcert.protocol.replies import AdapterError, Implementation
+from tokcert.protocol.session import Answers, Limits
+from tokcert.suite.suite import Suite
+
+FORMATS = ["vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json"]
+WANTS = ["tokens", "type_ids", "attention_mask", "offsets"]
+FEATURES = [*WANTS, "added_tokens", "special_tokens", "pairs", "decode", "lone_surrogates"]
+KEYS = {
+    "encode": {"op", "texts", "add_special_tokens", "pairs", "want"},
+    "decode": {"op", "ids", "skip_special_tokens"},
+}
+
+
+class Spy:
+    """In the place of a session. It answers nothing."""
+
+    def __init__(self):
+        self.sent = []
+
+    def load(self, request):
+        self.format = request["format"]
+
+    def submit(self, request):
+        self.sent.append((self.format, request))
+
+    def collect(self, request):
+        return Answers({"ids": []}, {0: AdapterError("error", "")})
+
+    ask = submit
+
+    def begin_case(self):
+        pass
+
+
+def test_every_request_is_one_that_the_release_could_send():
+    suite, spy = Suite(), Spy()
+    selection = Selection(sweep="none", select=[c for c in suite.cases if not suite.is_bulk(c)])
+    runner = Runner(suite, Implementation("old", "1", FORMATS, FEATURES), selection, Limits())
+    for task in plan(suite, selection):
+        runner.run_task(task, spy, Results())
+    assert {name for name, _ in spy.sent} == set(FORMATS)
+    for name, request in spy.sent:
+        assert request.keys() <= KEYS[request["op"]]
+        assert set(request.get("want", ())) <= set(WANTS)
+        assert name == "tokenizer_json" or not request.get("add_special_tokens")

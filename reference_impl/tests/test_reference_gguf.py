@@ -1,0 +1,63 @@
+"""The GGUF reader, against the `gguf` package and against damaged files."""
+
+import io
+from contextlib import suppress
+from random import Random
+
+import gguf
+import pytest
+
+from tokcert.storage.bundled import bundled
+from tokcert_reference import InputError, LoadLimits, ModelError, UnsupportedError, load_gguf
+from tokcert_reference.formats.gguf_file import read_metadata
+
+
+def path_of(name):
+    return bundled("oracles") / "models/converted" / name / "model.gguf"
+
+
+def plain(value):
+    if isinstance(value, list):
+        return list(map(plain, value))
+    return value.decode() if isinstance(value, bytes) else value
+
+
+@pytest.mark.parametrize("name", ["gguf-crowded", "tiny-no-prefix"])
+def test_every_key_reads_as_the_gguf_package_reads_it(name):
+    fields = gguf.GGUFReader(path_of(name)).fields
+    theirs = {key: one.contents() for key, one in fields.items() if not key.startswith("GGUF.")}
+    with path_of(name).open("rb") as file:
+        ours = read_metadata(file, LoadLimits())
+    assert {key: plain(value) for key, value in ours.items()} == theirs
+
+
+def test_an_unknown_pre_is_refused_by_name():
+    with pytest.raises(UnsupportedError, match="pre is 'not-a-name'"):
+        load_gguf(path_of("gguf-unknown-pre"))
+
+
+def test_the_limit_is_on_the_metadata_alone():
+    content = path_of("tiny-llama3").read_bytes()
+    limits = LoadLimits(max_file_bytes=len(content))
+    assert load_gguf(io.BytesIO(content + bytes(2**20)), limits).encode_to_ids(" word") == [3]
+    with pytest.raises(ModelError, match="max_file_bytes"):
+        load_gguf(io.BytesIO(content), LoadLimits(max_file_bytes=len(content) - 1))
+
+
+@pytest.mark.parametrize("name", ["gguf-crowded", "tiny-no-prefix", "tiny-as-written"])
+def test_a_damaged_file_is_refused_or_works(name):
+    random, content, refused = Random(name), path_of(name).read_bytes(), 0
+    for _ in range(400):
+        damaged = bytearray(content)
+        for _ in range(random.randint(1, 3)):
+            # Keys and counts are near the ends, and tokens in between.
+            at = random.choice([random.randrange(len(content)), random.randrange(-300, 300)])
+            damaged[at] = random.choice([0, 1, 9, 0x7F, 0xFF, random.randrange(256)])
+        try:
+            tokenizer = load_gguf(io.BytesIO(damaged))
+        except (ModelError, UnsupportedError):
+            refused += 1
+        else:
+            with suppress(InputError):
+                tokenizer.decode(tokenizer.encode_to_ids("a ab é 123"))
+    assert 100 < refused < 400
