@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from tokcert.console.errors import InputError
 from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
@@ -12,8 +13,10 @@ from tokcert.storage.schemas import suggestion
 from tokcert.suite.groups import Group, Kind
 from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
-from tokcert_generator.spec.adrs import Adr, number_of, read_adrs, replacements
+from tokcert_generator.spec.adrs import Adr, read_adrs, replacements, with_bundled
+from tokcert_generator.spec.cases import read_cases
 from tokcert_reference.rules import WITHOUT_CODE, implementations
+from tokcert_tools.adr.folders import locate
 
 _EXAMPLES = 6
 _IDS_SHOWN = 12
@@ -21,9 +24,21 @@ _WIDTH = 100
 
 
 class Explainer:
-    def __init__(self) -> None:
-        self._suite = Suite()
-        adrs = read_adrs(bundled("spec") / "adr")
+    def __init__(self, spec: Path | None = None, oracles: Path | None = None) -> None:
+        """A team's `spec` comes beside the bundled one. Its examples are in its `oracles`."""
+        self._suite = Suite(oracles)
+        folders = locate(spec or bundled("spec"))
+        # A team's spec may have cases alone.
+        own = (
+            []
+            if folders.spec and folders.spec.is_dir() and not folders.adrs.exists()
+            else read_adrs(folders.adrs)
+        )
+        adrs = with_bundled(own, folders.adrs)
+        self._written = (
+            {case.id: case for case in read_cases(folders.spec)} if spec and folders.spec else {}
+        )
+        self._declared_in = {rule.id: adr for adr in adrs for rule in adr.rules}
         self._adrs = {adr.id: adr for adr in adrs}
         self._rules = {rule.id: rule for adr in adrs for rule in adr.rules}
         self._replaced_by = replacements(adrs)
@@ -34,16 +49,16 @@ class Explainer:
             return self._adr(self._adrs[name.zfill(4)])
         if name in self._rules:
             return self._rule(name)
-        if name in self._suite.cases:
+        if name in self._suite.cases or name in self._written:
             return self._case(name)
         if name in self._faults:
             return self._fault(self._faults[name])
-        known = [*self._rules, *self._suite.cases, *self._faults]
+        known = [*self._rules, *self._suite.cases, *self._written, *self._faults]
         hint = suggestion(name, known) or " `tokcert list --rules --cases --faults` shows them."
         raise InputError(f"No rule, ADR, case or fault is named {name!r}.{hint}")
 
     def _adr(self, adr: Adr) -> Iterator[str]:
-        yield f"ADR {adr.id}: {adr.title} ({adr.status}, {adr.date})"
+        yield f"ADR {adr.id}: {adr.title} ({adr.status}, {adr.date or 'undated'})"
         for later in self._adrs.values():
             for verb, targets in (("Amended", later.amends), ("Superseded", later.supersedes)):
                 if adr.id in targets:
@@ -51,14 +66,15 @@ class Explainer:
         for rule in adr.rules:
             yield from ("", *self._in_force(rule.id))
         cases = [case for rule in adr.rules for case in self._cases_of(rule.id)[:1]]
-        yield from ("", "Examples", *islice(self._examples(cases, each=1), _EXAMPLES))
+        if cases:
+            yield from ("", "Examples", *islice(self._examples(cases, each=1), _EXAMPLES))
         yield from ("", "The record as it was written:", "", *adr.body.splitlines())
 
     def _rule(self, rule: str) -> Iterator[str]:
         yield from self._in_force(rule)
         while rule in self._replaced_by:
             rule = self._replaced_by[rule][0]
-        adr, cases = self._adrs[number_of(rule)], self._cases_of(rule)
+        adr, cases = self._declared_in[rule], self._cases_of(rule)
         yield from ("", f"From ADR {adr.id}: {adr.title}", "", *_code_of(rule), "", "Examples")
         yield from islice(self._examples(cases, each=3), _EXAMPLES)
         yield from ("", *_wrapped(f"Cases: {', '.join(cases)}", indent=""))
@@ -66,7 +82,11 @@ class Explainer:
             yield from ("", f"Fault {fault.id}", *_wrapped(fault.symptom))
 
     def _case(self, case: str) -> Iterator[str]:
-        entry = self._suite.cases[case]
+        written = self._written.get(case)
+        entry = self._suite.cases.get(case) or {
+            "models": [*written.profiles, *written.models] if written else [],
+            "rules": written.rules if written else [],
+        }
         yield from _wrapped(f"Case {case} runs on {', '.join(entry['models'])}.", indent="")
         for rule in entry["rules"]:
             yield from ("", *self._in_force(rule))
@@ -97,7 +117,10 @@ class Explainer:
     def _cases_of(self, rule: str) -> list[str]:
         """Those that isolate the rule come first."""
         cases = {case: entry for case, entry in self._suite.cases.items() if rule in entry["rules"]}
-        return sorted(
+        written = [
+            id for id, case in self._written.items() if rule in case.rules and id not in cases
+        ]
+        return written + sorted(
             cases, key=lambda case: (cases[case]["broad"], cases[case]["rules"][0] != rule)
         )
 
@@ -107,6 +130,10 @@ class Explainer:
 
     def _examples(self, cases: list[str], *, each: int) -> Iterator[str]:
         for case in cases:
+            if case not in self._suite.cases:
+                texts = (quoted(one.text) for one in self._written[case].inputs[:each])
+                yield from (f"  {text}, whose answer --oracles would show" for text in texts)
+                continue
             for group in self._groups(case, self._suite.cases[case]["models"][0]):
                 if group.context:
                     yield f"  {quoted(group.context)} with each code point, on {group.model}"
@@ -134,7 +161,12 @@ class Explainer:
 def _code_of(rule: str) -> list[str]:
     if rule in WITHOUT_CODE:
         return ["The reference has no code for it", *_wrapped(WITHOUT_CODE[rule])]
-    return ["In the reference", *(f"  {name}" for name in implementations()[rule])]
+    names = implementations().get(rule, [])
+    return (
+        ["In the reference", *(f"  {name}" for name in names)]
+        if names
+        else ["It is your own rule."]
+    )
 
 
 def _shown(name: str, value: str | list[object]) -> str:

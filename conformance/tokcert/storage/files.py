@@ -139,6 +139,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InputError(f"{path}: cannot be written: {error.strerror}. Check the path.") from None
 
 
+def add_attribute(folder: Path, line: str) -> None:
+    """To the folder's .gitattributes, whose other lines stay."""
+    path = folder / ".gitattributes"
+    lines = read_text(path).splitlines() if path.exists() else []
+    if line not in lines:
+        write_atomically(path, "\n".join([*lines, line, ""]))
+
+
 def _replace(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")

@@ -9,10 +9,17 @@ from typing import Any
 
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
-from tokcert.storage.files import parse_toml, read_text
+from tokcert.storage.files import parse_toml, read_bytes, read_text
 from tokcert.storage.schemas import suggestion, validate
+from tokcert_generator.spec.plain_adrs import OPEN_STATUSES, RANKS, PlainAdr, parse_plain_adr
 
+_NUMBERED = re.compile(
+    r"(?P<prefix>adr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)\.(?:md|markdown|mdx|adoc|rst|txt)",
+    re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+_TEMPLATE = re.compile(r"[-_ ]*(?:adr[-_ ])?template", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"(\s*)\+\+\+[ \t]*(\n.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
+RENUMBER = "Renumber one, the later: change the number in its file's name and in its text, and nothing else."
 
 
 @dataclass(frozen=True)
@@ -28,28 +35,36 @@ class Adr:
     id: str
     title: str
     status: str
-    date: datetime.date
+    date: datetime.date | None
     source: str | None
     amends: tuple[str, ...]
     supersedes: tuple[str, ...]
     rules: tuple[Rule, ...]
     body: str
     path: Path
+    plain: PlainAdr | None = None
+    """How it reads, if it is in another format than ours. It then has no rules."""
 
 
 def read_adrs(folder: Path) -> list[Adr]:
     """The ADRs of an `adr` folder, in the order of their numbers."""
     try:
-        paths = sorted(path for path in folder.iterdir() if is_adr_name(path.name))
+        paths = sorted(path for path in folder.iterdir() if _is_adr(path))
     except OSError as error:
         raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the path.") from None
     adrs: dict[str, Adr] = {}
+    problems = []
     for path in paths:
-        adr = parse_adr(read_text(path), path)
-        if adr.id in adrs:
-            raise InputError(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. Renumber one.")
-        adrs[adr.id] = adr
-    return list(adrs.values())
+        try:
+            adr = parse_adr(read_text(path), path)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        if adrs.setdefault(adr.id, adr) is not adr:
+            problems.append(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. {RENUMBER}")
+    if problems:
+        raise InputError("\n".join(problems))
+    return [adrs[number] for number in sorted(adrs, key=lambda number: (len(number), number))]
 
 
 def with_bundled(adrs: Sequence[Adr], folder: Path) -> list[Adr]:
@@ -63,10 +78,28 @@ def with_bundled(adrs: Sequence[Adr], folder: Path) -> list[Adr]:
     return [*others, *adrs]
 
 
-def is_adr_name(name: str) -> bool:
-    """Every Markdown file of the folder is an ADR, except a README and hidden files."""
-    name = name.lower()
-    return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
+def name_parts(name: str) -> re.Match[str] | None:
+    """The `prefix`, `number` and `slug` of a numbered text file's name, unless it is a template."""
+    parts = _NUMBERED.fullmatch(name)
+    return None if parts is None or _TEMPLATE.fullmatch(parts["slug"]) else parts
+
+
+def number_in(name: str) -> str | None:
+    """With at least four digits. Where files go by their dates, the whole name stands for it."""
+    parts = name_parts(name)
+    if parts is None:
+        return None
+    number = parts["number"]
+    return f"{int(number):04}" if number.isdigit() and len(number) < 8 else number + parts["slug"]
+
+
+def _is_adr(path: Path) -> bool:
+    """One of ours that lacks its number is read too, and so is refused."""
+    if number_in(path.name):
+        return True
+    is_markdown = path.suffix.lower() == ".md" and not path.name.startswith(".") and path.is_file()
+    is_other = path.stem.lower() == "readme" or "template" in path.stem.lower()
+    return is_markdown and not is_other and b"[[rule]]" in read_bytes(path)
 
 
 def replacements(adrs: Sequence[Adr]) -> dict[str, list[str]]:
@@ -112,6 +145,8 @@ def number_of(rule_id: str) -> str:
 
 
 def parse_adr(text: str, path: Path) -> Adr:
+    if not text.lstrip().startswith("+++"):
+        return _from_plain(text, path)
     front, body = _split_front_matter(text, path)
     if isinstance(front.get("date"), datetime.date):
         front["date"] = front["date"].isoformat()
@@ -135,6 +170,34 @@ def parse_adr(text: str, path: Path) -> Adr:
         body=body,
         path=path,
     )
+
+
+def _from_plain(text: str, path: Path) -> Adr:
+    plain, number = parse_plain_adr(text), number_in(path.name)
+    if plain is None or number is None:
+        raise InputError(
+            f"{path}: has no front matter, and no status that can be read. Give it a line such as "
+            f"`Status: accepted`, with one of {', '.join([*OPEN_STATUSES, *RANKS])}."
+        )
+    amends, supersedes = (linked(plain, verb) for verb in ("amends", "supersedes"))
+    return Adr(
+        number,
+        plain.title,
+        plain.status,
+        plain.date,
+        None,
+        amends,
+        supersedes,
+        (),
+        text,
+        path,
+        plain,
+    )
+
+
+def linked(plain: PlainAdr | None, verb: str) -> tuple[str, ...]:
+    links = sorted(plain.links) if plain else []
+    return tuple(f"{number:04}" for stated, number in links if stated == verb)
 
 
 def _split_front_matter(text: str, place: Path) -> tuple[dict[str, Any], str]:

@@ -1,9 +1,10 @@
 """All the ADR checks, in one verdict."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from tokcert.console.errors import InputError
-from tokcert_generator.spec.adrs import read_adrs, standing_rules, with_bundled
+from tokcert_generator.spec.adrs import number_in, read_adrs, standing_rules, with_bundled
 from tokcert_generator.spec.cases import read_cases
 from tokcert_tools.adr.folders import Folders
 from tokcert_tools.adr.history import check_history
@@ -17,8 +18,8 @@ class Verdict:
     scope: str
 
 
-def check_adrs(folders: Folders, base: str | None) -> Verdict:
-    history = check_history(folders.adrs, base)
+def check_adrs(folders: Folders, base: str | None, target: str | None = None) -> Verdict:
+    history = check_history(folders.adrs, base, target)
     problems = list(history.problems)
     scope = f"accepted in git: {history.frozen}"
     try:
@@ -27,15 +28,18 @@ def check_adrs(folders: Folders, base: str | None) -> Verdict:
             raise InputError(
                 f"{folders.adrs}: holds no ADR. Check --dir, or run `tokcert adr new`."
             )
-        scope = f"ADRs: {len(adrs)}, {scope}, standing rules: {len(standing_rules(adrs))}"
+        scope = f"ADRs: {len(adrs)}, {scope}"
         problems += [
             f"{adr.path}: is a link, so git cannot vouch for its text. Put the file itself here."
             for adr in adrs
             if adr.path.is_symlink()
         ]
-        known = with_bundled(adrs, folders.adrs)
-        problems += edge_problems(adrs, known)
         problems += index_problems(folders.adrs, adrs)
+        if all(adr.plain for adr in adrs):
+            return Verdict(problems, scope)
+        scope += f", standing rules: {len(standing_rules(adrs))}"
+        known = with_bundled(adrs, folders.adrs)
+        problems += edge_problems([adr for adr in adrs if not adr.plain], known)
         if folders.spec is None:
             return Verdict(problems, f"{scope}; no spec around them, so no cases were checked")
         cases = read_cases(folders.spec)
@@ -46,3 +50,8 @@ def check_adrs(folders: Folders, base: str | None) -> Verdict:
             raise
         # An accepted ADR that was mangled or removed is a breach first, and a bad file second.
         return Verdict([*problems, str(error)], scope)
+
+
+def unchecked_files(folder: Path) -> list[Path]:
+    """The numbered files of its subfolders."""
+    return sorted(path for path in folder.glob("*/**/*.md") if number_in(path.name))

@@ -1,19 +1,39 @@
 """The git plumbing that the history check needs. Plumbing ignores the user's settings."""
 
+import glob
 import io
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from tokcert.console.errors import InputError
 
-# An ADR's name starts with its number, in whichever folder it has been.
-_NUMBERED_FILES = ":(glob)**/[0-9][0-9][0-9][0-9]*"
-_REGULAR_FILE = b"100"
+_REGULAR_FILE = "100"
 # A git hook sets the first three for its own directory, which is not where we run.
 _MISLEADING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
+
+
+Files = dict[PurePosixPath, str]
+"""Each regular file's blob."""
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    authored: int
+    committed: int
+
+
+class Change(NamedTuple):
+    """A blob is None where there is no regular file."""
+
+    commit: str
+    path: PurePosixPath
+    before: str | None
+    after: str | None
 
 
 @dataclass(frozen=True)
@@ -53,37 +73,81 @@ class Repository:
         self._read("rev-parse" if head else "symbolic-ref", "HEAD")
         return [commit for commit in (head, self.commit("MERGE_HEAD")) if commit]
 
-    def ancestry(self, tips: list[str]) -> dict[str, list[str]]:
-        """Each commit's parents, oldest commit first."""
-        if not tips:
-            return {}
-        listing = self._read("rev-list", "--parents", "--topo-order", "--reverse", *tips, "--")
-        return {commit: rest for commit, *rest in map(str.split, listing.decode().splitlines())}
+    def merge_base(self, *commits: str) -> str | None:
+        """Of the first with a merge of the others."""
+        return _git(self.root, "merge-base", *commits).stdout.decode().strip() or None
 
-    def changes(self, ancestry: dict[str, list[str]]) -> Iterator[tuple[str, str, str | None]]:
-        """Commit, path and blob for each change from a first parent. No blob: no file is left."""
-        pairs = "".join(" ".join([each, *rest[:1]]) + "\n" for each, rest in ancestry.items())
+    def branch(self, revision: str) -> str | None:
+        """Its full name, if it is a branch of this clone's own."""
+        name = os.fsdecode(_git(self.root, "rev-parse", "--symbolic-full-name", revision).stdout)
+        return name.strip() if name.startswith("refs/heads/") else None
+
+    def first_parents(self, tip: str, base: str | None) -> list[Commit]:
+        """Oldest first."""
+        ends = [tip, f"^{base}"] if base else [tip]
+        rows = self._listed("%H %at %ct %P", "--first-parent", "--reverse", *ends)
+        return [
+            Commit(commit, parents, int(authored), int(committed))
+            for commit, authored, committed, *parents in map(str.split, rows)
+        ]
+
+    def authorships(self, tip: str, base: str) -> dict[str, str]:
+        """By commit, what amending or rebasing it leaves alone."""
+        return dict(row.split(" ", 1) for row in self._listed("%H %at %ae", tip, f"^{base}"))
+
+    def reflog(self, branch: str) -> list[tuple[str, str]]:
+        """Each commit that the branch has been at, with why, the latest first."""
+        options = ("--walk-reflogs", "--no-show-signature", "--format=%H %gs")
+        rows = _git(self.root, "log", *options, branch, "--").stdout.decode(errors="replace")
+        return [
+            (commit, why) for commit, _, why in (row.partition(" ") for row in rows.splitlines())
+        ]
+
+    def commits_that_touch(
+        self, pattern: str, folders: Collection[PurePosixPath], *revisions: str
+    ) -> list[str]:
+        """Those that change a file whose name fits the glob, the latest first."""
+        paths = (PurePosixPath(glob.escape(str(folder)), pattern) for folder in folders)
+        listing = _git(self.root, "rev-list", *revisions, "--", *(f":(glob){one}" for one in paths))
+        return listing.stdout.decode().split()
+
+    def changes(
+        self, pairs: Iterable[list[str]], folders: Collection[PurePosixPath]
+    ) -> Iterator[Change]:
+        """Each pair is a commit, then the parent to compare it with, if it has one."""
+        feed = "".join(" ".join(pair) + "\n" for pair in pairs)
         options = ("--stdin", "--root", "-r", "-z", "--no-renames")
-        output = self._read("diff-tree", *options, "--", _NUMBERED_FILES, feed=pairs)
-        fields = iter(output.split(b"\0")[:-1])
+        fields = iter(self._fields("diff-tree", *options, "--", *_literal(folders), feed=feed))
         for field in fields:
-            if not field.startswith(b":"):
-                commit = field.decode()
+            if not field.startswith(":"):
+                commit = field
                 continue
-            _, mode, _, blob, _ = field.split()
-            is_file = mode.startswith(_REGULAR_FILE)
-            yield commit, os.fsdecode(next(fields)), blob.decode() if is_file else None
+            old_mode, new_mode, old, new, _ = field[1:].split()
+            path = PurePosixPath(next(fields))
+            yield Change(commit, path, _if_regular(old_mode, old), _if_regular(new_mode, new))
 
-    def staged(self) -> dict[str, str] | None:
-        """Each staged file's blob, or None while a conflict keeps them from being committed."""
+    def files(self, commit: str, folders: Collection[PurePosixPath] = ()) -> Files:
+        """Without `folders`, all of them."""
+        rows = (
+            row.split("\t", 1)
+            for row in self._fields("ls-tree", "-rz", commit, "--", *_literal(folders))
+        )
+        return {
+            PurePosixPath(path): facts.split()[2]
+            for facts, path in rows
+            if facts.startswith(_REGULAR_FILE)
+        }
+
+    def staged(self, folders: Collection[PurePosixPath] = ()) -> Files | None:
+        """None while a conflict keeps them from being committed."""
         blobs = {}
-        for entry in self._read("ls-files", "-sz", "--", _NUMBERED_FILES).split(b"\0")[:-1]:
-            facts, _, path = entry.partition(b"\t")
+        for row in self._fields("ls-files", "-sz", "--", *_literal(folders)):
+            facts, _, path = row.partition("\t")
             mode, blob, stage = facts.split()
-            if stage != b"0":
+            if stage != "0":
                 return None
             if mode.startswith(_REGULAR_FILE):
-                blobs[os.fsdecode(path)] = blob.decode()
+                blobs[PurePosixPath(path)] = blob
         return blobs
 
     def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
@@ -96,6 +160,13 @@ class Repository:
             contents[header[0]] = stream.read(int(header[-1]) + 1)[:-1]
         return contents
 
+    def _listed(self, format: str, *arguments: str) -> list[str]:
+        listing = self._read("rev-list", f"--format={format}", *arguments, "--")
+        return listing.decode(errors="replace").split("\n")[1::2]
+
+    def _fields(self, *arguments: str, feed: str = "") -> list[str]:
+        return os.fsdecode(self._read(*arguments, feed=feed)).split("\0")[:-1]
+
     def _read(self, *arguments: str, feed: str = "") -> bytes:
         done = _git(self.root, *arguments, feed=feed)
         if done.returncode:
@@ -105,12 +176,22 @@ class Repository:
         return done.stdout
 
 
+def _literal(folders: Iterable[PurePosixPath]) -> list[str]:
+    return [f":(literal){folder}" for folder in folders]
+
+
+def _if_regular(mode: str, blob: str) -> str | None:
+    return blob if mode.startswith(_REGULAR_FILE) else None
+
+
 def _git(folder: Path, *arguments: str, feed: str = "") -> subprocess.CompletedProcess[bytes]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
     try:
         return subprocess.run(
-            ["git", "--no-replace-objects", *arguments],
+            ["git", "--no-replace-objects", "-c", "advice.graftFileDeprecated=false", *arguments],
             cwd=folder,
-            env={name: value for name, value in os.environ.items() if name not in _MISLEADING},
+            # Grafts, like replacements, would hide commits.
+            env=inherited | {"GIT_GRAFT_FILE": os.devnull},
             input=feed.encode(),
             capture_output=True,
         )

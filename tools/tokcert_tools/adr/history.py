@@ -1,15 +1,18 @@
-"""Once a commit holds an accepted ADR, everything that descends from it holds the same file."""
+"""What stands now must hold each ADR that the main line has accepted. docs/adrs.md has the rule."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tokcert.console.errors import InputError
+from tokcert_generator.spec.adrs import RENUMBER
+from tokcert_tools.adr.breaches import ON_DISK, STAGED, Breach, breach_in, describe
+from tokcert_tools.adr.frozen import Freezer, Frozen
 from tokcert_tools.adr.git import Repository
-from tokcert_tools.adr.snapshots import ON_DISK, STAGED, Version, homes_of, read_snapshots
-
-_SHORT_HASH = 10
+from tokcert_tools.adr.homes import homes_of
+from tokcert_tools.adr.main_line import review_steps
+from tokcert_tools.adr.versions import Homes, Snapshot, on_disk, snapshot_of
 
 
 @dataclass(frozen=True)
@@ -18,71 +21,92 @@ class HistoryCheck:
     frozen: int
 
 
-def check_history(folder: Path, base: str | None) -> HistoryCheck:
-    """Judge every commit after `base`, the staged changes and the working tree."""
+def check_history(folder: Path, base: str | None, target: str | None = None) -> HistoryCheck:
+    """`base` is where the history starts, and `target` what this work will be merged into."""
     real = Path(os.path.realpath(folder))  # Path.resolve raises on a loop of links.
     repository = Repository.around(real)
-    start = None if base is None else repository.commit(base)
-    if base is not None and start is None:
-        raise InputError(f"--base {base!r}: names no commit here. Correct it, or fetch it.")
-    home = PurePosixPath(real.relative_to(repository.root).as_posix())
-    snapshots = read_snapshots(repository, home, start)
-    homes = homes_of(home, snapshots)
-
-    def versions_in(step: str) -> set[Version]:
-        return {each for path, each in snapshots[step].files.items() if path.parent in homes}
-
-    settled = repository.ancestry([start] if start else [])
-    at_start = versions_in(start) if start else set()
-    accepted_in: dict[Version, str] = {}
-    frozen: dict[str, frozenset[Version]] = {}
-    breaches: dict[Version, tuple[str, str]] = {}
-    for step, snapshot in snapshots.items():
-        parents = snapshot.parents
-        if len(parents) == 1 and snapshot.files is snapshots[parents[0]].files:
-            frozen[step] = frozen[parents[0]]  # Most commits touch no ADR.
-            continue
-        versions = versions_in(step)
-        accepted = frozenset(each for each in versions if each.status == "accepted")
-        inherited = frozenset().union(*(frozen[parent] for parent in parents))
-        if step in settled:
-            # The base is taken as it is, even by a branch that forked before it.
-            frozen[step] = accepted & at_start
-        else:
-            # The text that an edit leaves is not frozen in its turn: restoring is no breach.
-            numbers = {each.number for each in inherited}
-            fresh = accepted.difference(*map(versions_in, parents))
-            frozen[step] = inherited | {each for each in fresh if each.number not in numbers}
-            for version in inherited:
-                if change := _change(version, versions):
-                    breaches.setdefault(version, (change, step))
-        for version in accepted:
-            accepted_in.setdefault(version, step)
-    problems = [
-        _describe(folder / version.name, accepted_in[version], *breach)
-        for version, breach in breaches.items()
-    ]
-    held = {each for head in snapshots[ON_DISK].parents for each in frozen[head]}
-    return HistoryCheck(sorted(problems), len(held))
+    homes, heads = homes_of(folder, repository), repository.heads()
+    frozen = _frozen(repository, homes, base, target)
+    standing = {ON_DISK: on_disk(real)}
+    if (staged := repository.staged(homes)) is not None:
+        standing = {STAGED: snapshot_of(repository, staged, homes), **standing}
+    problems = []
+    for revision, is_target in ((base, False), (target, True)):
+        if revision and heads and (fork := _Fork.of(revision, repository, homes, frozen)):
+            problems += fork.clashes(folder, standing[ON_DISK]) if is_target else []
+            standing = {place: fork.merged(one, is_target) for place, one in standing.items()}
+    committed = snapshot_of(repository, repository.files(heads[0], homes), homes) if heads else {}
+    for adr in frozen.values():
+        found = (breach_in(one, place, adr, frozen) for place, one in standing.items())
+        breach: Breach | None = next(filter(None, found), None)
+        if breach:
+            is_committed = breach.is_same_as(breach_in(committed, "", adr, frozen))
+            problems.append(describe(breach, folder, repository, homes, is_committed=is_committed))
+    return HistoryCheck(sorted(problems), len(frozen))
 
 
-def _change(accepted: Version, versions: Collection[Version]) -> str | None:
-    namesakes = [each for each in versions if each.name == accepted.name]
-    if any(each.status == "proposed" for each in namesakes):
-        return "set back to proposed"
-    if namesakes:
-        return None if namesakes == [accepted] else "edited"
-    new_names = [each.name for each in versions if each.number == accepted.number]
-    return f"renamed to {min(new_names)}" if new_names else "deleted"
+def _frozen(
+    repository: Repository, homes: Homes, base: str | None, target: str | None
+) -> dict[str, Frozen]:
+    freezer, heads = Freezer(repository, homes), repository.heads()
+    start = None if base is None else _commit("--base", base, repository)
+    tip = next(iter(heads), None) if target is None else _commit("--target", target, repository)
+    if start:
+        freezer.start_from(start)
+    if tip:
+        line = repository.first_parents(tip, start)
+        freezer.follow(line, review_steps(line, repository, target or "HEAD"))
+    if len(heads) > 1 and target is None:
+        freezer.merge(heads, None)
+    return freezer.frozen
 
 
-def _describe(path: Path, accepted_in: str, change: str, step: str) -> str:
-    if step in (STAGED, ON_DISK):
-        place, way_out = step, "Restore it"
-    else:
-        place = f"commit {step[:_SHORT_HASH]}"
-        way_out = "Take that change out of the history (or give a later --base)"
-    return (
-        f"{path}: was accepted in commit {accepted_in[:_SHORT_HASH]}, and is {change} in {place}. "
-        f"{way_out}, and write a new ADR that amends or supersedes it."
-    )
+def _commit(flag: str, revision: str, repository: Repository) -> str:
+    if commit := repository.commit(revision):
+        return commit
+    raise InputError(f"{flag} {revision!r}: names no commit here. Correct it, or fetch it.")
+
+
+@dataclass(frozen=True)
+class _Fork:
+    """A revision that has commits which this work lacks."""
+
+    revision: str
+    at_fork: Snapshot
+    theirs: Snapshot
+
+    @classmethod
+    def of(
+        cls, revision: str, repository: Repository, homes: Homes, frozen: Mapping[str, Frozen]
+    ) -> "_Fork | None":
+        """None unless this work is merely behind it. Work that rewrote it is excused nothing."""
+        tip, heads = repository.commit(revision), repository.heads()
+        fork = repository.merge_base(tip, *heads) if tip else None
+        if tip is None or fork in (None, tip):
+            return None
+        theirs, ours = (repository.authorships(one, fork) for one in (tip, heads[0]))
+        telling = {tip, *(adr.accepted_in for adr in frozen.values())} & theirs.keys()
+        is_rewritten = not set(ours.values()).isdisjoint(theirs[commit] for commit in telling)
+        if is_rewritten and not repository.branch(revision):
+            return None
+        at_fork, at_tip = (
+            snapshot_of(repository, repository.files(one, homes), homes) for one in (fork, tip)
+        )
+        # With none at the tip, the folder has been moved there.
+        return cls(revision, at_fork, at_tip or at_fork)
+
+    def merged(self, ours: Snapshot, is_target: bool) -> Snapshot:
+        """As a merge would leave it: their file, wherever this work has not touched it."""
+
+        def is_touched(name: str) -> bool:
+            is_draft = name in ours and not ours[name].rank and not is_target
+            return ours.get(name) != self.at_fork.get(name) and not is_draft
+
+        kept = {name: one for name, one in ours.items() if is_touched(name)}
+        return kept | {name: one for name, one in self.theirs.items() if not is_touched(name)}
+
+    def clashes(self, folder: Path, ours: Snapshot) -> Iterator[str]:
+        taken = {one.number: name for name, one in self.theirs.items() if name not in self.at_fork}
+        for name in ours.keys() - self.theirs.keys() - self.at_fork.keys():
+            if other := taken.get(ours[name].number):
+                yield f"{folder / name}: {self.revision} has that number for {other}. {RENUMBER}"

@@ -8,12 +8,14 @@ import typer
 app = typer.Typer(help="Check, start and index the decision records.", no_args_is_help=True)
 
 Folder = Annotated[
-    Path, typer.Option("--dir", metavar="DIR", help="A spec folder, or a folder of ADRs.")
+    Path | None,
+    typer.Option(
+        "--dir", metavar="DIR", help="A folder of ADRs, or a spec. By default, the usual places."
+    ),
 ]
 Numbers = Annotated[
     list[str] | None, typer.Option(metavar="NUMBER", help="An earlier ADR. May be repeated.")
 ]
-_SPEC = Path("spec")
 
 
 @app.command()
@@ -21,18 +23,28 @@ def check(
     base: Annotated[
         str | None,
         typer.Option(
-            metavar="REV", help="Judge only what came after this commit, not all history."
+            metavar="REV", help="Take the ADRs as this commit has them, whatever came before."
         ),
     ] = None,
-    folder: Folder = _SPEC,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BRANCH",
+            help="What this work will be merged into. ADRs that it lacks are still in review.",
+        ),
+    ] = None,
+    folder: Folder = None,
 ) -> None:
-    """Check that accepted ADRs are unchanged, the index is current and every rule has a case."""
-    from tokcert_tools.adr.check import check_adrs
+    """Check that accepted ADRs are unchanged and, in a spec, that every rule has a case."""
+    from tokcert_tools.adr.check import check_adrs, unchecked_files
     from tokcert_tools.adr.folders import locate
 
-    verdict = check_adrs(locate(folder), base)
-    for problem in verdict.problems:
-        _say(problem)
+    folders = locate(folder)
+    for path in unchecked_files(folders.adrs):
+        _say(f"NOTE  {path}: is in a subfolder, and is not checked. Give that as --dir too.")
+    verdict = check_adrs(folders, base, target)
+    for line in (line for problem in verdict.problems for line in problem.split("\n")):
+        _say(line)
     _say(f"{'FAIL' if verdict.problems else 'OK'}  {verdict.scope}")
     if verdict.problems:
         raise typer.Exit(1)
@@ -43,7 +55,7 @@ def new(
     title: Annotated[str, typer.Argument(help="What is decided, in one line.")],
     amends: Numbers = None,
     supersedes: Numbers = None,
-    folder: Folder = _SPEC,
+    folder: Folder = None,
 ) -> None:
     """Write a proposed ADR under the next number."""
     from tokcert_tools.adr.draft import draft_adr
@@ -54,7 +66,7 @@ def new(
 
 
 @app.command()
-def index(folder: Folder = _SPEC) -> None:
+def index(folder: Folder = None) -> None:
     """Write index.json, which says what amends and supersedes each ADR."""
     from tokcert_generator.spec.adrs import read_adrs
     from tokcert_tools.adr.folders import locate

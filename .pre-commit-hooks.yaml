@@ -1,0 +1,14 @@
+- id: adr-check
+  name: accepted ADRs are unchanged
+  entry: tokcert adr check
+  language: python
+  pass_filenames: false
+  # Otherwise a commit that only deletes an ADR would not run it.
+  always_run: true
+- id: certify
+  name: the tokenizer conforms
+  entry: tokcert run
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-push, manual]
