@@ -5,6 +5,7 @@ import subprocess
 
 from typer.testing import CliRunner
 
+from tokcert_tools.adr.history import check_history
 from tokcert_tools.commands.adr import app
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -16,13 +17,22 @@ class Project:
         self.root = root
         self.folder = root / folder
         self.folder.mkdir(parents=True)
+        self.clock = 1_700_000_000
         self.git("init", "-b", "main")
 
     def git(self, *arguments, check=True):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         command = ["git", *identity, *map(str, arguments)]
+        # Each command comes some minutes after the last, as a person's would.
+        self.clock += 300
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{self.clock} +0000")
         done = subprocess.run(
-            command, cwd=self.root, env=ENVIRONMENT, check=check, capture_output=True, text=True
+            command,
+            cwd=self.root,
+            env=ENVIRONMENT | dates,
+            check=check,
+            capture_output=True,
+            text=True,
         )
         return done.stdout.strip()
 
@@ -36,6 +46,9 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "--allow-empty", "-m", "step")
         return self.git("rev-parse", "HEAD")
+
+    def problems(self, base=None, target=None):
+        return "\n".join(check_history(self.folder, base, target).problems)
 
     def move_to(self, folder):
         self.folder = self.folder.rename(self.root / folder)

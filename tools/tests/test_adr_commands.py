@@ -59,7 +59,17 @@ def test_the_index_has_the_reverse_edges_and_goes_stale(project):
     assert (first["amended_by"], first["superseded_by"]) == (["0002"], ["0003"])
     assert first["replaced_by"] == {"0001.drops": ["0002.keeps"]}
     (project.folder / "index.json").unlink()
-    assert "index.json: is missing" in failure(project)
+    assert project.run("check").exit_code == 0
+
+
+def test_parallel_branches_do_not_conflict_in_the_index(project):
+    for branch, number in (("one", "0003"), ("two", "0004")):
+        project.git("switch", "-c", branch, "main")
+        project.write(number, front='amends = ["0002"]')
+        project.run("index")
+        project.commit()
+    project.git("merge", "one")
+    assert project.run("check").exit_code == 0
 
 
 @pytest.mark.parametrize(

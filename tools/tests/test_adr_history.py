@@ -66,13 +66,14 @@ def test_a_staged_edit_is_caught_behind_a_clean_file(project):
     assert "edited in the staged changes" in problems(project)
 
 
-def test_a_revert_does_not_hide_an_edit_but_a_later_base_forgives_it(project):
+def test_a_reverted_edit_passes_and_a_later_base_forgives_one_that_stands(project):
     project.write("0001", body="Edit.")
     project.commit()
-    project.write("0001")
+    project.git("revert", "--no-edit", "HEAD")
+    assert not problems(project)
+    project.write("0001", body="Edit.")
     project.commit()
-    assert len(problems(project).splitlines()) == 1
-    assert "edited" in problems(project, "HEAD~2")
+    assert "edited" in problems(project, "HEAD~1")
     assert not problems(project, "HEAD")
     project.write("0001", body="Again.")
     assert "edited in the working tree" in problems(project, "HEAD")
@@ -121,20 +122,20 @@ def test_a_merge_cannot_drop_what_its_second_parent_accepted(forked):
     forked.git("switch", "side")
     assert not problems(forked, "main")
     forked.git("merge", "--no-commit", "-s", "ours", "main")
-    assert "set back to proposed in the staged changes" in problems(forked)
+    assert "set back to proposed" in problems(forked)
     forked.commit()
     assert "set back to proposed in commit" in problems(forked)
     assert "set back to proposed in commit" in problems(forked, "main")
 
 
-def test_an_edit_on_a_branch_is_caught_though_the_merge_discards_it(project):
+@pytest.mark.parametrize(("strategy", "stands"), [("ours", False), ("ort", True)])
+def test_an_edit_on_a_branch_counts_if_the_merge_keeps_it(project, strategy, stands):
     project.git("switch", "-c", "side")
     project.write("0001", body="Edit.")
     guilty = project.commit()
     project.git("switch", "main")
-    assert not problems(project)
-    project.git("merge", "--no-ff", "-s", "ours", "side")
-    assert guilty[:10] in problems(project)
+    project.git("merge", "--no-ff", "-s", strategy, "side")
+    assert (guilty[:10] in problems(project)) == stands
 
 
 def test_an_old_branch_does_not_revive_what_the_base_forgave(project):

@@ -14,12 +14,16 @@ from tokcert.storage.schemas import suggestion, validate
 from tokcert_generator.spec.plain_adrs import OPEN_STATUSES, RANKS, PlainAdr, parse_plain_adr
 
 _NUMBERED = re.compile(
-    r"(?P<prefix>adr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)\.(?:md|markdown|mdx|adoc|rst|txt)",
+    r"(?P<prefix>adr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)"
+    r"\.(?:md|markdown|mdx|adoc|rst|txt)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _TEMPLATE = re.compile(r"[-_ ]*(?:adr[-_ ])?template", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"(\s*)\+\+\+[ \t]*(\n.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
-RENUMBER = "Renumber one, the later: change the number in its file's name and in its text, and nothing else."
+RENUMBER = (
+    "Renumber one, the later: change the number in its file's name and in its text, "
+    "and nothing else."
+)
 
 
 @dataclass(frozen=True)

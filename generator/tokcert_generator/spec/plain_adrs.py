@@ -15,7 +15,9 @@ _DATE = r"\d{4}-\d\d-\d\d"
 _ON_A_DATE = rf"(?:[ ,(]+(?:on )?{_DATE})?"
 _REFERENCE = r"(?:\[[^\]\n]{1,200}\]\([^)\s]+\)|\[?(?:adr[-_ ]?|#)?\d+(?:-[\w-]+\.md)?\]?)"
 _REFERENCES = rf"""[*_:"' \[]*?({_REFERENCE}(?:["' ]*(?:,|and)["' ]*(?!{_DATE}){_REFERENCE})*)"""
-_LATER_LINK = re.compile(rf"(?<![a-z])([a-z]+ed)[-_ ]by{_REFERENCES}{_ON_A_DATE}", re.I)
+_LATER_LINK = re.compile(
+    rf"(?<![a-z])([a-z]+ed)(?: in part)?[-_ ]by{_REFERENCES}{_ON_A_DATE}", re.I
+)
 _EARLIER_LINK = re.compile(rf"(?<![a-z])(amends|super[sc]edes){_REFERENCES}", re.I)
 _FROZEN_WORD = re.compile(
     rf"(?<![a-z])(?:accepted|approved|adopted|(?:amended|deprecated|super[sc]eded){_ON_A_DATE})",

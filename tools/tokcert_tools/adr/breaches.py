@@ -43,10 +43,7 @@ def breach_in(
         one.name in frozen and one.fixed_text != old.fixed_text for one in same_number
     ):
         return None  # Two branches took this number.
-    copies = [
-        one for one in same_number if one.fixed_text == old.fixed_text or one.name not in frozen
-    ]
-    now = next(iter(twins + copies), None)
+    now = next(iter(twins + same_number), None)
     return Breach(adr, f"renamed to {now.name}" if now else "deleted", now, place)
 
 

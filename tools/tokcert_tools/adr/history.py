@@ -30,7 +30,7 @@ def check_history(folder: Path, base: str | None, target: str | None = None) -> 
     standing = {ON_DISK: on_disk(real)}
     if (staged := repository.staged(homes)) is not None:
         standing = {STAGED: snapshot_of(repository, staged, homes), **standing}
-    problems = []
+    problems: list[str] = []
     for revision, is_target in ((base, False), (target, True)):
         if revision and heads and (fork := _Fork.of(revision, repository, homes, frozen)):
             problems += fork.clashes(folder, standing[ON_DISK]) if is_target else []

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from tokcert_tools.bench import reference, runner
+from tokcert_tools.bench import adr_history, reference, runner
 
 
 class Part(str, Enum):
     sweeps = "sweeps"
     runs = "runs"
     reference = "reference"
+    adrs = "adrs"
 
 
 def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
@@ -20,6 +21,7 @@ def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
         Part.sweeps: runner.sweep_rows,
         Part.runs: runner.whole_run_rows,
         Part.reference: reference.rows,
+        Part.adrs: adr_history.rows,
     }
     print("| Work | Beside | Ratio | Target |\n|---|---|---|---|")
     for part in parts or Part:
