@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The tests start Python hundreds of times, and should not compile the source each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test lint check faults floors mutants matrix bench
+.PHONY: certify test lint check faults floors mutants matrix bench windows
 
 certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
@@ -44,6 +44,9 @@ matrix: $(VENV)/installed
 
 bench: $(VENV)/installed
 	$(BIN)/python -m tokcert_tools.bench
+
+windows: $(VENV)/installed
+	bash tools/windows/prepare.sh $(abspath $(BIN))/python
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

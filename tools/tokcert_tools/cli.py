@@ -1,7 +1,6 @@
 """The `tokcert` command: its subcommands, and how errors become exit codes."""
 
 import importlib
-import io
 import signal
 import sys
 import traceback
@@ -11,6 +10,7 @@ import typer
 
 from tokcert.console.errors import AdapterDidNotStart, InputError
 from tokcert.console.exit_codes import BAD_INPUT, INTERRUPTED, OUR_BUG, TOO_LITTLE
+from tokcert.console.streams import prepare_streams, write_errors
 from tokcert_tools.commands.options import say
 
 # Each is a function of that name, or a typer `app`, in the module of that name under `commands`.
@@ -36,13 +36,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     # click would swallow the `--`, and with it the difference between a name and a command.
     split = arguments.index("--") if "--" in arguments else len(arguments)
     adapter_command = arguments[split + 1 :] if "--" in arguments else None
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    # A cancelled CI job gets the same clean-up as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    prepare_streams()
+    # A cancelled CI job and a closed terminal get the same clean-up as Ctrl-C, unless under nohup.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    code = _run(arguments[:split], adapter_command)
+    sys.stdout.flush()
+    if write_errors:
+        say(f"The output cannot be written: {write_errors[0].strerror}.")
+        return code or BAD_INPUT
+    return code
+
+
+def _run(arguments: list[str], adapter_command: list[str] | None) -> int:
     try:
-        _application(arguments[:1])(arguments[:split], prog_name="tokcert", obj=adapter_command)
+        _application(arguments[:1])(arguments, prog_name="tokcert", obj=adapter_command)
     except SystemExit as stop:
         return int(stop.code or 0)
     except InputError as error:
@@ -51,6 +60,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except AdapterDidNotStart as error:
         say(error)
         return TOO_LITTLE
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say(
+            f"{place}{error.strerror or error}. Check the path, its permissions and the free space."
+        )
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception:

@@ -3,10 +3,12 @@
 import queue
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
+from tokcert.console.waiting import STEP_SECONDS
 from tokcert.judging.judge import Judge
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Difference, Results
@@ -49,7 +51,7 @@ class Runner:
             for worker in workers:
                 worker.start()
             for _ in workers:
-                if error := endings.get():
+                if error := _next_ending(endings):
                     self._halt(sessions)
                     raise error
         except KeyboardInterrupt:
@@ -214,3 +216,9 @@ class Runner:
             raise RunStopped("The run stopped early: the adapter crashed or hung too often.")
         if any(map(self.stops_at, failures)):
             raise RunStopped("The run stopped at the first failure, as asked.")
+
+
+def _next_ending(endings: queue.SimpleQueue[Exception | None]) -> Exception | None:
+    while True:
+        with suppress(queue.Empty):
+            return endings.get(timeout=STEP_SECONDS)

@@ -5,9 +5,9 @@ import json
 import math
 import os
 import queue
+import shutil
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -17,6 +17,7 @@ from typing import IO, Protocol
 from tokcert.adapter import PROTOCOL
 from tokcert.protocol.operations import Message
 from tokcert.protocol.pending import PendingRequest
+from tokcert.protocol.process_trees import APART, Tree
 from tokcert.protocol.replies import AdapterError
 
 MAX_OUTPUT_BYTES = 32 * 2**20
@@ -46,18 +47,18 @@ class Connection(Protocol):
 class Process:
     def __init__(self, command: Sequence[str]) -> None:
         try:
-            # In a group of its own, so that its children can be stopped, and Ctrl-C is ours alone.
             self._process = subprocess.Popen(
-                command,
+                [_program(command[0]), *command[1:]],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                start_new_session=True,
+                **APART,
             )
         except OSError as error:
             raise AdapterError(
                 "crash", f"{command[0]} cannot be started: {error.strerror}"
             ) from None
+        self._tree = Tree.watched(self._process.pid)
         self.log: deque[str] = deque(maxlen=_LOG_LINES)
         self._events: queue.SimpleQueue[Message | AdapterError | None] = queue.SimpleQueue()
         self._request_id = self._output_bytes = 0
@@ -129,6 +130,7 @@ class Process:
         self._kill()
         self._process.wait()
         self._is_closed = True
+        self._tree.forget()
         for reader in self._readers:
             reader.join(_GRACE_SECONDS)
 
@@ -153,14 +155,8 @@ class Process:
         self._kill()
 
     def _kill(self) -> None:
-        if self._is_closed:
-            return
-        with contextlib.suppress(OSError):
-            if sys.platform == "win32":
-                tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-                subprocess.run(tree, capture_output=True, check=False)
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
+        if not self._is_closed:
+            self._tree.kill()
 
     @staticmethod
     def _start(read: Callable[[IO[bytes]], None], stream: IO[bytes] | None) -> threading.Thread:
@@ -193,6 +189,12 @@ class Process:
     def _keep(self, line: bytes) -> None:
         if text := line[:_LOG_LINE_BYTES].decode("utf-8", "replace").rstrip():
             self.log.append(text)
+
+
+def _program(name: str) -> str:
+    """By itself, Windows finds an .exe but no .cmd launcher, such as npx."""
+    folder, base = os.path.split(name)
+    return shutil.which(base, path=folder or None) or name
 
 
 def _timed_out(timeout: float) -> AdapterError:

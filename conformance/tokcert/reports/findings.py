@@ -1,10 +1,10 @@
 """A cause, as the report describes it."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tokcert.console.commands import command_line
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.plainest import intricacy, plainest, severity, telling_failures
 from tokcert.diagnosis.stages import first_differing_stage
@@ -62,7 +62,7 @@ class Describer:
             words += ["--level", selection.level]
         if selection.sweep != "edges":
             words += ["--sweep", selection.sweep]
-        return shlex.join([*words, *self.adapter_arguments])
+        return command_line([*words, *self.adapter_arguments])
 
 
 def _history(rule_id: str | None, rule: dict[str, Any]) -> str | None:

@@ -32,7 +32,7 @@ def report_markdown(report: Report) -> str:
         if more := max(0, len(lines) - _LINES_SHOWN):
             lines = [*lines[:_LINES_SHOWN], f"...and {more:,} more."]
         if lines:
-            parts += [f"### {heading}", _fenced(lines)]
+            parts += [f"### {heading}", _fenced(map(visible, lines))]
     findings = report["findings"]
     if findings:
         parts.append(f"### {counted(len(findings), 'finding')}")
@@ -70,7 +70,7 @@ def _cell(markdown: str) -> str:
 
 
 def code(text: str) -> str:
-    text = _clipped(text).strip() or "?"
+    text = _clipped(visible(text)).strip() or "?"
     ticks, pad = "`" * (_most_backticks(text) + 1), " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
@@ -82,7 +82,7 @@ def _fenced(lines: Iterable[str]) -> str:
 
 
 def _clipped(text: str) -> str:
-    text = visible(text)
+    text = wording.harmless(text)
     return f"{text[:_LONGEST_LINE]}..." if len(text) > _LONGEST_LINE else text
 
 

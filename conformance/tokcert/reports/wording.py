@@ -6,6 +6,7 @@ from typing import Any
 
 import regex
 
+from tokcert.console.commands import UNSAFE_TO_SHOW
 from tokcert.protocol.operations import ENCODE, operation_giving
 from tokcert.reports.types import (
     OUTCOMES,
@@ -49,6 +50,15 @@ OWN_SUITE = (
 def visible(text: str) -> str:
     """One line, in which every character can be seen and none has an effect."""
     return str(_INVISIBLE.sub(lambda match: _escape(match[0]), text))
+
+
+class Harmless(str):
+    """It has been through `harmless`, and a view shows it as it is."""
+
+
+def harmless(text: str) -> Harmless:
+    """For a command: marks and right-to-left letters stay, so that it can be pasted."""
+    return Harmless(UNSAFE_TO_SHOW.sub(lambda match: "".join(map(_escape, match[0])), text))
 
 
 def _escape(character: str) -> str:
@@ -223,7 +233,7 @@ def finding_rows(finding: RunFinding) -> list[tuple[str, str]]:
     rows += blame_rows(finding)
     if finding["suspects"]:
         rows.append(("suspects", visible(", ".join(finding["suspects"]))))
-    return [*rows, ("rerun", visible(finding["rerun"]))]
+    return [*rows, ("rerun", harmless(finding["rerun"]))]
 
 
 def blame_rows(finding: Finding) -> list[tuple[str, str]]:

@@ -1,7 +1,6 @@
 """The model under comparison, with the other answers that `core` accepts worked out on demand."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +16,7 @@ from tokcert_generator.converted.copy import Copy
 from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
+from tokcert_generator.swapping.time_limit import TOO_SLOW
 from tokcert_reference.unicode import ranges
 
 
@@ -71,10 +71,13 @@ class ComparedModel:
         reproduces = cache(lambda: self._reproduces(text, expected))
         for index in sorted(set[int]().union(*map(self._readings_of, set(text)))):
             if self.reference:
-                with suppress(Refusal):
+                try:
                     ids = self._answer(index, text)
                     if ids != expected and reproduces():
                         yield Alternative(self._readings[index].rule, {"ids": ids})
+                except Refusal as refusal:
+                    if TOO_SLOW in str(refusal):
+                        self.refusal = TOO_SLOW
 
     def _reproduces(self, text: str, expected: Ids) -> bool:
         """Where the reference itself differs from upstream, its other answers do not count."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from tokcert.console.errors import InputError
+from tokcert.console.waiting import result_of
 from tokcert.engines.http import ServerUnavailable
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Connection, Process
@@ -63,8 +64,8 @@ class Comparison:
         self, documents: Iterable[Document], tally: Tally, pool: ThreadPoolExecutor
     ) -> None:
         idle: queue.SimpleQueue[SideBySide] = queue.SimpleQueue()
-        for pair in pool.map(self._load, [self._pair() for _ in range(self.jobs)]):
-            idle.put(pair)
+        for loading in [pool.submit(self._load, self._pair()) for _ in range(self.jobs)]:
+            idle.put(result_of(loading))
         finder = None
         restarts = hangs = 0
         # Batches are cut and examined in the stream's order, whichever process answered them.
@@ -168,8 +169,8 @@ def _in_order(
         window.append((batch, pool.submit(observe, batch)))
         if len(window) > 2 * jobs:
             oldest, future = window.popleft()
-            yield oldest, future.result()
-    yield from ((batch, future.result()) for batch, future in window)
+            yield oldest, result_of(future)
+    yield from ((batch, result_of(future)) for batch, future in window)
 
 
 def _count(

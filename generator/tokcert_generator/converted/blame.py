@@ -13,6 +13,7 @@ from tokcert.storage.canonical import restore_text
 from tokcert_generator.authorities.loaded import load_upstream
 from tokcert_generator.converted.copy import Copy
 from tokcert_generator.spec.cases import read_cases
+from tokcert_generator.swapping.time_limit import TimedReference
 from tokcert_reference.adapter import FEATURES, ReferenceAdapter
 from tokcert_reference.formats import gguf_pre
 from tokcert_reference.pipeline import Tokenizer
@@ -57,7 +58,7 @@ def describe_copy(
 
 
 def _reference(request: Message) -> tuple[ReferenceAdapter, str | None]:
-    adapter = ReferenceAdapter()
+    adapter = TimedReference()
     return adapter, host.answer(adapter, request).get("error")
 
 

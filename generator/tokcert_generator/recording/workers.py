@@ -5,10 +5,12 @@ import os
 import signal
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context
 from typing import TypeVar
 
 from tokcert.console.progress import progress
+from tokcert.console.waiting import result_of
+from tokcert.protocol.process_trees import Tree
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -24,10 +26,20 @@ def run_jobs(title: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> 
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     # Upstream has threads of its own, which a fork would copy in mid-step.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+    trees: list[Tree] = []
     try:
-        return _collect(title, len(jobs), pool.map(work, jobs))
+        futures = [pool.submit(work, job) for job in jobs]
+        trees += (Tree.watched(child.pid) for child in active_children() if child.pid)
+        return _collect(title, len(jobs), map(result_of, futures))
+    except BaseException:
+        # A job can take minutes, and its result is no longer wanted.
+        for tree in trees:
+            tree.kill()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
+        for tree in trees:
+            tree.forget()
 
 
 def _collect(title: str, count: int, pending: Iterable[Result]) -> list[Result]:

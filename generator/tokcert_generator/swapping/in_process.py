@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from tokcert.protocol import host
 from tokcert.protocol.operations import Message
 from tokcert_generator.swapping.steps import Swaps, swapped
-from tokcert_reference.adapter import ReferenceAdapter
+from tokcert_generator.swapping.time_limit import TimedReference
 
 
 class InProcess:
@@ -21,7 +21,7 @@ class InProcess:
     ) -> None:
         self._swaps = swaps or {}
         self.log: deque[str] = deque()
-        self._adapter = ReferenceAdapter()
+        self._adapter = TimedReference()
         self._while_loading = while_loading or (lambda request: nullcontext())
         self._replies: dict[str, Message] = {}
         self._reply: Message = {}

@@ -10,6 +10,7 @@ from tokcert.suite.model import Model
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.swapping.footprint import Footprint
 from tokcert_generator.swapping.steps import Swaps, step, swapped
+from tokcert_generator.swapping.time_limit import TIMED_REFERENCE
 from tokcert_reference.models.bpe import Bpe
 
 # Within one load, each gives the same result every time.
@@ -40,12 +41,12 @@ class Reloader:
         """The steps that loading the model runs."""
         recorders = {name: self._recorder(name, step(name)) for name in _SLOW_STEPS}
         with swapped(recorders), suppress(Refusal), self.footprint.recording():
-            LoadedModel("reference", model, folder)
+            LoadedModel(TIMED_REFERENCE, model, folder)
 
     def load(self, swaps: Swaps) -> LoadedModel:
         """Call this while `swaps` are in force, and use the result while they still are."""
         with self.shortcuts(swaps):
-            return LoadedModel("reference", self._model, self._folder)
+            return LoadedModel(TIMED_REFERENCE, self._model, self._folder)
 
     @property
     def bpe(self) -> Bpe | None:

@@ -9,6 +9,7 @@ from tokcert_tools.bench import adr_history, reference, runner
 
 
 class Part(str, Enum):
+    replay = "replay"
     sweeps = "sweeps"
     runs = "runs"
     reference = "reference"
@@ -18,6 +19,7 @@ class Part(str, Enum):
 def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
     """Run the named benchmarks, or all of them, on an otherwise idle machine."""
     benchmarks = {
+        Part.replay: runner.replay_rows,
         Part.sweeps: runner.sweep_rows,
         Part.runs: runner.whole_run_rows,
         Part.reference: reference.rows,

@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tokcert.suite import sweeps
@@ -49,8 +51,8 @@ def sweep_rows() -> Iterator[Row]:
         one += _run("tokenizers", *arguments).seconds
     work = f"{sum(map(len, by_profile.values()))} full sweeps"
     loop = f"a bare loop, {bare:.0f} s"
-    yield f"{work}, `--jobs 1`, {one:.0f} s", loop, f"{one / bare:.2f}", "≤ 1.3"
-    yield f"{work}, `--jobs 2`, {two:.0f} s", loop, f"{two / bare:.2f}", "≤ 0.9"
+    yield f"{work}, `--jobs 1`, {one:.0f} s", loop, f"{one / bare:.2f}", "≤ 1.15"
+    yield f"{work}, `--jobs 2`, {two:.0f} s", loop, f"{two / bare:.2f}", "≤ 0.65"
 
 
 def _sweeps(suite: Suite) -> dict[str, list[Group]]:
@@ -61,6 +63,27 @@ def _sweeps(suite: Suite) -> dict[str, list[Group]]:
             if group.is_sweep and model.format in TOKENIZERS.formats:
                 by_profile[model.profile].append(group)
     return by_profile
+
+
+def replay_rows() -> Iterator[Row]:
+    """Beside the same adapter, fed the same requests from a file."""
+    sweeps = [f"--select={group.case}" for group in _sweeps(Suite())["bert"]]
+    plain = [sys.executable, "-m", f"{__package__}.plain_adapter"]
+    stock = (f"--profile={name}" for name in ("bert", "gpt2", "json-wordpiece", "json-bpe"))
+    for work, arguments, target in (
+        ("BERT's full sweeps", ["--sweep=full", "--profile=bert", *sweeps], 1.15),
+        ("The default run of four profiles", list(stock), 1.3),
+    ):
+        with tempfile.TemporaryDirectory() as scratch:
+            requests = Path(scratch, "requests")
+            run = _run(*arguments, "--", *plain, str(requests)).seconds
+            start = time.perf_counter()
+            with requests.open("rb") as feed:
+                command = [*plain, str(Path(scratch, "again"))]
+                subprocess.run(command, stdin=feed, stdout=subprocess.DEVNULL, check=True)
+            alone = time.perf_counter() - start
+        beside = f"the adapter alone, {alone:.0f} s"
+        yield f"{work}, {run:.0f} s", beside, f"{run / alone:.2f}", f"≤ {target}"
 
 
 def whole_run_rows() -> Iterator[Row]:

@@ -95,9 +95,11 @@ def compare(
             report, ((one, one["examples"][0]) for one in failing if one["examples"]), copy
         )
     report["bad_lines"] = documents.bad_lines if documents else 0
-    print("\n".join(report_lines(report)))
-    if json:
-        write_atomically(json, report_json(report))
+    try:
+        print("\n".join(report_lines(report)))
+    finally:
+        if json:
+            write_atomically(json, report_json(report))
     if documents and documents.bad_lines:
         options.say(
             "\n".join([*documents.problems, f"Lines not compared: {documents.bad_lines:,}."])

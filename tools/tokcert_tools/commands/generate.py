@@ -60,6 +60,7 @@ def generate(
     import tempfile
     from contextlib import nullcontext
 
+    from tokcert.storage.files import add_attribute
     from tokcert_generator.own_model.model import open_model
     from tokcert_generator.own_model.selection import plan_own_model
     from tokcert_generator.recording import generate as generator
@@ -98,6 +99,9 @@ def generate(
         generator.generate(plan, Path(folder), earlier=None if check else out, reuse=parts)
         found = differences(Path(folder), out) if check else []
         inputs = GeneratedFrom.read(Path(folder))
+    if not check:
+        # The files are checked by digest, and a model's may hold a CR.
+        add_attribute(out, "* -text")
     for line in found[:_DIFFERENCES_SHOWN]:
         print(line)
     if found:

@@ -1,6 +1,5 @@
 """`tokcert init`: start an adapter."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -12,12 +11,13 @@ def init(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("tokcert-adapter"),
 ) -> None:
     """Write a working adapter, with one marked place for the call to your tokenizer."""
+    from tokcert.console.commands import command_line
     from tokcert_tools.starters import write_starter
 
     starter = write_starter(language, folder)
     place = typer.format_filename(folder.absolute())
     typer.echo(f"Wrote {' and '.join(starter.files)} in {place}.")
     typer.echo(f"Call your library where {starter.files[0]} says YOUR TOKENIZER. Then:\n")
-    for command in (f"cd {shlex.quote(place)}", starter.build, f"tokcert run {starter.target}"):
+    for command in (command_line(["cd", place]), starter.build, f"tokcert run {starter.target}"):
         if command:
             typer.echo(f"    {command}")
