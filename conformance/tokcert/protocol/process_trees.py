@@ -63,7 +63,7 @@ class Tree(NamedTuple):
 def _tell_reaper(sign: str, tree: Tree) -> None:
     with _lock, contextlib.suppress(OSError):
         if not _reapers:
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             command = [sys.executable, __file__]
             _reapers.append(
                 subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **quiet, **APART)
