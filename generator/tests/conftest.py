@@ -1,6 +1,8 @@
 import pytest
 
-from tokcert_generator.own_model import selection
+from tokcert_generator.compare import live_faults
+from tokcert_generator.own_model import faults, selection
+from tokcert_generator.spec.cases import read_cases
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +24,10 @@ def long_texts():
 
 
 @pytest.fixture
-def shared_cache(tmp_path_factory, monkeypatch):
-    """One for all of a worker's tests, so that a model is recorded once."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+def few_cases(tmp_path_factory, monkeypatch):
+    """For tests of what is around a run: no sweep but one, no known fault, and a shared cache."""
+    kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
+    monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
+    for module in (faults, live_faults):
+        monkeypatch.setattr(module, "all_faults", dict)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))

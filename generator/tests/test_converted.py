@@ -14,9 +14,9 @@ from tokcert_generator.converted.entries import Entries, differences
 from tokcert_generator.formats.encodings import PATTERNS
 
 DROPS_TABS = f"{Path(__file__).with_name('conversions.py')}:DropsTabs"
-QUICK = ("--select", "p*/*", "--select", "stream", "--select", "literal*", "--sweep", "none")
+QUICK = ("--sweep", "none")
 
-pytestmark = pytest.mark.usefixtures("shared_cache")
+pytestmark = pytest.mark.usefixtures("few_cases")
 
 
 def sides(findings):

@@ -11,7 +11,7 @@ from stand_in_servers import llama_server, serving, text_embeddings_inference, v
 QUICK = ("--select", "prose/[e-g]*", "--select", "literal*", "--select", "derived/mixes*")
 KEY = "s3cret-key"
 
-pytestmark = pytest.mark.usefixtures("shared_cache")
+pytestmark = pytest.mark.usefixtures("few_cases")
 
 
 @pytest.fixture

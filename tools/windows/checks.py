@@ -46,7 +46,15 @@ def matrix_with_a_pattern() -> None:
 
 def adapters_that_crash_and_hang() -> None:
     for behaviour, trouble in (("orphan", "crash"), ("hang-with-child", "timeout")):
-        options = ["--select", "bert/unassigned-kept", "--fail-fast", "--timeout", "5", "--json", "broken.report"]
+        options = [
+            "--select",
+            "bert/unassigned-kept",
+            "--fail-fast",
+            "--timeout",
+            "5",
+            "--json",
+            "broken.report",
+        ]
         tokcert(1, "run", *options, "--profile", "bert", "--", *BROKEN, behaviour, behaviour)
         assert report("broken.report")["findings"][0]["example"]["trouble"].startswith(trouble)
         time.sleep(1)

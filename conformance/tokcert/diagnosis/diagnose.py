@@ -19,7 +19,7 @@ from tokcert.diagnosis.unknown import group_by_rule
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize
-from tokcert.suite.model import is_stock_profile
+from tokcert.suite.model import family_of, is_stock_profile
 from tokcert.suite.suite import Suite
 
 _WIDESPREAD = 1 / 3
@@ -96,10 +96,13 @@ def _without_bulk(results: Results, suite: Suite) -> Results:
 
 def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
     """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
+    # A port may have other code for each family of models.
+    families = {family_of(failure.batch.slot.profile) for failure in cause.failures}
 
     def under_its_rule(failures: list[Difference]) -> int:
-        written = (failure for failure in failures if not failure.is_swept)
-        return sum(suite.main_rule(one.batch.slot.case) == cause.rule for one in written)
+        slots = (failure.batch.slot for failure in failures if not failure.is_swept)
+        alike = (slot for slot in slots if family_of(slot.profile) in families)
+        return sum(suite.main_rule(slot.case) == cause.rule for slot in alike)
 
     return 4 * under_its_rule(left) > under_its_rule(cause.failures)
 

@@ -95,6 +95,14 @@ def bert_keeps_combining_marks(right: Step) -> Step:
     return lambda self, text: text.translate(bases)
 
 
+@fault("0201.canonical-decomposition", "steps.bert.BertNormalizer.strip_accents")
+def bert_keeps_one_jamo(right: Step) -> Step:
+    """A Hangul syllable gives its first jamo alone, as when NFD is a table from one code point to
+    one. Decompose it in full."""
+    firsts = {0xAC00 + index: 0x1100 + index // 588 for index in range(11_172)}
+    return lambda self, text: right(self, text.translate(firsts))
+
+
 @fault("0144.strips-accents", "steps.bert.accents")
 def bert_strips_one_block_of_marks(right: Step) -> Step:
     """Only U+0300 to U+036F are stripped. Delete the whole category Mn."""
