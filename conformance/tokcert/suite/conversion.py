@@ -29,10 +29,13 @@ class Conversion:
         is_set = (group.flags.get(flag) for flag in self.copy.unset_flags)
         if group.kind is Kind.REFUSAL or any(is_set) or not self._has(group.needs):
             return None
+        # Only the same format has the same spellings, spans and settings to go by.
+        want = [one for one in group.want if self.copy is self.original and self._has([one])]
+        if group.want and not want:
+            return None
         carried = replace(
             group,
-            # Only the same file has the same spellings, spans and settings to go by.
-            want=[one for one in group.want if self.copy is self.original and self._has([one])],
+            want=want,
             needs=self._renamed(group.needs),
             inputs=[replace(one, needs=self._renamed(one.needs)) for one in group.inputs],
         )

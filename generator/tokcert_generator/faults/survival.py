@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from tokcert.judging.plan import Slot
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.coverage import RuleCoverage
@@ -24,7 +25,8 @@ def judge_fault(fault: Fault, outcome: Outcome, suite: Suite, coverage: RuleCove
     for slot, needs, failed_at in outcome.catches:
         if failed_at == coverage.level and needs <= coverage.features:
             caught_by[slot.profile].add(slot.case)
-    affected = {slot.profile for slot in coverage.slots if slot.model in outcome.reached}
+    reached = (slot for slot in coverage.slots if slot.model in outcome.reached)
+    affected = {slot.profile for slot in reached if not _is_inherited(slot, suite)}
     # Where the rule has cases on a family's stock models, a tiny model's catch is not enough.
     families = set(map(family_of, affected))
     missed = ((families & affected) - caught_by.keys()) | (families - {*map(family_of, caught_by)})
@@ -32,3 +34,9 @@ def judge_fault(fault: Fault, outcome: Outcome, suite: Suite, coverage: RuleCove
     order = suite.manifest["profiles"]
     cases = {profile: sorted(caught_by[profile]) for profile in order if profile in caught_by}
     return Verdict(fault, coverage.level, cases, survives_in)
+
+
+def _is_inherited(slot: Slot, suite: Suite) -> bool:
+    """A conversion repeats its original's cases, whose rules are judged on the original."""
+    model = suite.models[slot.model]
+    return bool(model.converted_from) and model.original.key in suite.cases[slot.case]["models"]

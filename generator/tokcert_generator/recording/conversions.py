@@ -56,5 +56,4 @@ def _carried_over(groups: list[Group], model: Model, folder: Path) -> Iterator[G
             if carried.kind is Kind.ANSWERS:
                 asked = [one for at, one in enumerate(carried.inputs) if at not in carried.left_out]
                 carried = replace(carried, inputs=asked, left_out=[])
-            # Stored and read back, it loses the answers to what is no longer in its `want`.
-            yield Group.from_json(replace(carried, model=model.key).to_json())
+            yield replace(carried, model=model.key)

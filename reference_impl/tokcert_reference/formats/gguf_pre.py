@@ -35,7 +35,7 @@ _DEEPSEEK = _any_of(
 
 class Pre(NamedTuple):
     patterns: tuple[str, ...]
-    """Each cuts the pieces that the one before it left."""
+    """Each cuts the pieces that the one before it left. Without any, GPT-2's pattern holds."""
     splits_digits: bool = False
     """As the Digits step does, before any pattern."""
     ignores_merges: bool = False
@@ -45,9 +45,9 @@ class Pre(NamedTuple):
 
 
 NAMES = {
-    "gpt-2": Pre((byte_level.WORD_PATTERN,)),
-    "modern-bert": Pre((byte_level.WORD_PATTERN,)),
-    "smollm": Pre((byte_level.WORD_PATTERN,), splits_digits=True),
+    "gpt-2": Pre(()),
+    "modern-bert": Pre(()),
+    "smollm": Pre((), splits_digits=True),
     "qwen2": Pre((_QWEN2,)),
     "llama-bpe": Pre((_LLAMA3,), ignores_merges=True, adds_bos=True),
     "gpt-4o": Pre((_O200K,)),
@@ -59,7 +59,7 @@ NAMES = {
 @implements("0251.pre-names")
 def pre_tokenizer(pre: Pre) -> pre_tokenizers.PreTokenizer:
     steps = [pre_tokenizers.digits(individual=True)] if pre.splits_digits else []
-    if pre.patterns == (byte_level.WORD_PATTERN,):
+    if not pre.patterns:
         last = byte_level.ByteLevelPreTokenizer(add_prefix_space=False)
     else:
         steps += (
