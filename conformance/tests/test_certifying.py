@@ -20,7 +20,7 @@ def test_the_reference_is_certified_at_exact(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("library", "profiles"), [("tokenizers", 17), ("sentencepiece", 7), ("tiktoken", 3)]
+    ("library", "profiles"), [("tokenizers", 19), ("sentencepiece", 7), ("tiktoken", 3)]
 )
 def test_upstream_gets_no_finding(tmp_path, library, profiles):
     report = certify(tmp_path, library, "--level", "exact").report

@@ -132,7 +132,8 @@ def test_a_damaged_file_is_named(oracles, name, damage, message):
 
 def test_checks_that_could_get_no_verdict_are_refused(oracles):
     (oracles / "manifest.json").write_text(dump(SUITE.manifest | {"profiles": ["gpt2"]}))
-    shutil.copy(SUITE.folder / "json_wordpiece.json", oracles)
+    for name in ("json_wordpiece.json", "gguf_wordpiece.json"):
+        shutil.copy(SUITE.folder / name, oracles)
     outcome = tokcert("run", "reference", *CASE[:2], "--oracles", oracles)
     assert (outcome.code, "does not list the profile 'bert'" in outcome.err) == (2, True)
 

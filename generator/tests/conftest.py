@@ -1,6 +1,7 @@
 import pytest
 
 from tokcert_generator.compare import live_faults
+from tokcert_generator.faults import recording
 from tokcert_generator.own_model import faults, selection
 from tokcert_generator.spec.cases import read_cases
 
@@ -28,6 +29,6 @@ def few_cases(tmp_path_factory, monkeypatch):
     """For tests of what is around a run: no sweep but one, no known fault, and a shared cache."""
     kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
     monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
-    for module in (faults, live_faults):
+    for module in (faults, live_faults, recording):
         monkeypatch.setattr(module, "all_faults", dict)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))

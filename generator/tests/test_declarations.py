@@ -26,8 +26,15 @@ from tokcert_reference.adapter import ReferenceAdapter
 JUDGED = [operation for operation in OPERATIONS.values() if operation.is_judged]
 WANTS = {output.name for output in ENCODE.optional_outputs}
 OUTPUTS = {operation.output.name for operation in JUDGED} | WANTS
-FLAGS = {flag: feature for one in JUDGED for flag, feature in one.flags.items()}
-FEATURES = {*INPUT_FEATURES, *WANTS, *FLAGS.values(), *(one.feature for one in JUDGED)} - {None}
+FLAGS = {flag: feature for one in JUDGED for flag, feature in one.all_flags.items()}
+FEATURES = {
+    *INPUT_FEATURES,
+    *WANTS,
+    *FLAGS.values(),
+    *(one.feature for one in JUDGED),
+    *(one.second_input.feature for one in JUDGED if one.second_input),
+    *(one.special_tokens_feature for one in FORMATS.values()),
+} - {None}
 OPTIONS = {option for one in FORMATS.values() for option in one.options}
 PATH_OPTIONS = {option for one in FORMATS.values() for option in one.path_options}
 
@@ -110,7 +117,9 @@ def test_a_reports_type_has_its_schemas_keys(typed, name, path):
 
 def test_each_format_has_one_handler_and_one_authority():
     assert sorted(handler.format.name for handler in HANDLERS) == sorted(FORMATS)
-    assert sorted(name for one in AUTHORITIES.values() for name in one.formats) == sorted(FORMATS)
+    defined = [name for one in AUTHORITIES.values() for name in one.formats]
+    # A GGUF's answers are its original's.
+    assert sorted([*defined, "gguf"]) == sorted(FORMATS)
     assert set(ReferenceAdapter().hello()["formats"]) == FORMATS.keys()
     assert all(one.features <= FEATURES for one in FORMATS.values())
 

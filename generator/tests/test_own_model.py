@@ -55,8 +55,9 @@ def test_a_folder_gives_every_format_and_a_file_its_own(tmp_path):
 
 def test_padding_and_truncation_go_and_nothing_else_is_respelled(tmp_path):
     own = opened(write_model(tmp_path, {"tokenizer.json": UNIGRAM}))
-    (copy,) = own.files.values()
+    copy, for_overflow = own.files.values()
     assert copy.decode() == '{"padding": null, "truncation" :null,' + UNIGRAM.partition("0},")[2]
+    assert json.loads(for_overflow)["truncation"]["max_length"] == 2
     assert "sets truncation and padding" in own.notes[1]
     assert (tmp_path / "tokenizer.json").read_text() == UNIGRAM
 

@@ -38,13 +38,16 @@ class Candidate(NamedTuple):
     """One for each part of the adapter that may have code of its own."""
     breadth: int = 0
     """How much the fault does in all, checked here or not."""
+    fails_own_case: bool = False
+    """A case that cites its rule is among the failures."""
 
     @property
-    def strength(self) -> tuple[float, int, int]:
-        """Of two faults that explain as much, the one that does less elsewhere is the likelier."""
+    def strength(self) -> tuple[float, bool, int, int]:
+        """Of two that explain as much, the likelier fails its own cases, or does less elsewhere."""
         fitting = [part for part in self.evidence if part.fits]
         explained = sum(part.failed * part.likeness**2 - part.passed for part in fitting)
-        return explained, sum(part.same_answers for part in fitting), -self.breadth
+        same_answers = sum(part.same_answers for part in fitting)
+        return explained, self.fails_own_case, same_answers, -self.breadth
 
     @property
     def is_flawless(self) -> bool:

@@ -41,8 +41,16 @@ def match_known_faults(
     while failures:
         left = _Failures(failures)
         evidence = {name: _weigh(fault, left, passes, suite) for name, fault in unmatched.items()}
+        cited = {rule for series in left.rows for rule in suite.cases[series.case]["rules"]}
         strongest = likeliest(
-            Candidate(name, one.rule, one.symptom, list(evidence[name].values()), len(one.traces))
+            Candidate(
+                name,
+                one.rule,
+                one.symptom,
+                list(evidence[name].values()),
+                len(one.traces),
+                one.rule in cited,
+            )
             for name, one in unmatched.items()
         )
         if not strongest:

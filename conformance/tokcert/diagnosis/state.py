@@ -10,8 +10,8 @@ from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
 from tokcert.judging.runner import Runner
 from tokcert.protocol.session import Limits
+from tokcert.suite.state_rules import RULES_AGAINST_STATE
 
-RULES_AGAINST_STATE = ("0215.no-state", "0245.any-history", "0252.fresh-start", "0253.per-request")
 _ALONE = "This input passes when it is sent alone to a fresh process."
 _BATCH = f"The answer depends on the other inputs of its request. {_ALONE}"
 _EARLIER = (

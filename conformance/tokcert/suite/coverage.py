@@ -14,24 +14,27 @@ class Coverage(NamedTuple):
     """All but those that no valid text holds, or that upstream's own stages cut or change."""
     emitted: int
     decoded: int
-    """Both with and without skipping special tokens, where the format can skip them."""
+    """Both with and without skipping special tokens, where the model is asked both."""
 
 
 def coverage_of(model: Model, suite: Suite) -> Coverage:
     """Leaves out what sweeps and the other bulk cases add."""
-    entries = set(suite.vocabulary(model).tokens)
+    vocabulary = suite.vocabulary(model)
+    entries = set(vocabulary.tokens)
     emitted, unreachable = set[int](), set[int]()
     decoded = {False: set[int](), True: set[int]()}
     for group in suite.groups(model):
         ids = [id for record in group.inputs for id in record.token_ids]
         recipe = suite.recipe(group) if group.is_bulk else None
         if isinstance(recipe, EveryEntry | EveryId):
-            ids = recipe.ids
+            left_out = {id for at in group.left_out for id in recipe[at].token_ids}
+            ids = [id for id in recipe.ids if id not in left_out]
         if isinstance(recipe, EveryEntry):
             unreachable = {id for id, name in enumerate(recipe.frame_by_id) if name == UNREACHABLE}
         is_decoding = group.operation.input_key == "ids"
         (decoded[group.skip_special_tokens] if is_decoding else emitted).update(ids)
     reachable = entries - (unreachable - emitted)
     can_skip = "skip_special_tokens" not in format_named(model.format).unset_flags
-    both = decoded[False] & decoded[can_skip]
+    always_skips = bool(model.converted_from and vocabulary.markers)
+    both = decoded[always_skips] & decoded[can_skip]
     return Coverage(len(entries), len(reachable), len(emitted & entries), len(both & entries))

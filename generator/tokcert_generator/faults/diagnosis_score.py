@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import causes_of, diagnose
-from tokcert.diagnosis.state import RULES_AGAINST_STATE
 from tokcert.judging.plan import Selection, Task
 from tokcert.judging.results import Difference, Results, Series
 from tokcert.judging.run import Run
 from tokcert.protocol.session import Limits, Session
+from tokcert.suite.state_rules import RULES_AGAINST_STATE
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.survival import Verdict
 from tokcert_generator.faults.trial import Outcome

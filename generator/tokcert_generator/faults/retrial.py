@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tokcert.diagnosis.state import RULES_AGAINST_STATE
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Series
 from tokcert.judging.traces import Trace
+from tokcert.suite.state_rules import RULES_AGAINST_STATE
 from tokcert_generator.faults.checker import ModelChecker, is_slow
 from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.trial import (
