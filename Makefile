@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The tests start Python hundreds of times, and should not compile the source each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test lint check faults floors mutants matrix bench windows
+.PHONY: certify test lint current check faults floors mutants matrix bench windows
 
 certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
@@ -18,6 +18,11 @@ lint: $(VENV)/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+current: $(VENV)/installed
+	rm -rf build/oracles && mkdir -p build && cp -R oracles build/oracles
+	$(BIN)/tokcert generate --out build/oracles
+	diff --recursive --brief oracles build/oracles
 
 check: $(VENV)/installed
 	$(BIN)/tokcert adr check
