@@ -1,5 +1,6 @@
 """Adapters whose failures look like those of another cause."""
 
+import unicodedata
 from pathlib import Path
 
 from tokenizers import Regex, pre_tokenizers
@@ -69,3 +70,19 @@ class LosesSecondText(TokenizersAdapter):
 
     def encode(self, *, pairs=None, **request):
         return super().encode(**request)
+
+
+class OneJamoAndNoCleanup(TokenizersAdapter):
+    """Two bugs: decomposing keeps one code point, and decoding leaves spaces before commas."""
+
+    def encode(self, *, texts, **request):
+        def first(character):
+            is_cut = "\uac00" <= character <= "\ud7a3" or character == "\u09cb"
+            return unicodedata.normalize("NFD", character)[0] if is_cut else character
+
+        if self.tokenizer.normalizer.lowercase:
+            texts = ["".join(map(first, text)) for text in texts]
+        return super().encode(texts=texts, **request)
+
+    def decode(self, **request):
+        return [text.replace(",", " ,") for text in super().decode(**request)]

@@ -48,6 +48,19 @@ def test_one_bug_does_not_get_several_rules(tmp_path):
     assert (found[0]["rules"] or found[0]["suspects"])[0] == "0200.whitespace-split"
 
 
+def test_a_normalizer_bug_is_named_apart_from_a_decoder_bug(tmp_path):
+    found = findings(tmp_path, "OneJamoAndNoCleanup", "--profile", "bert")
+    causes = [(one["example"]["aspect"], (one["rules"] or one["suspects"])[0]) for one in found]
+    assert ["0201.canonical-decomposition"] in [one["rules"] for one in found]
+    assert ("decoded", "0203.cleanup") in causes
+
+
+def test_a_run_of_features_alone_does_not_say_that_models_were_declined():
+    done = tokcert("run", "reference", "--profile", "bert", "--select", "stream/spaces")
+    assert done.code == 0
+    assert "only features were checked" in done.out
+
+
 def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):
     found = findings(tmp_path, "LosesSecondText", "--profile", "json-wordpiece*")
     named = [rule for one in found for rule in one["rules"] + one["suspects"]]

@@ -104,7 +104,9 @@ def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], su
         alike = (slot for slot in slots if family_of(slot.profile) in families)
         return sum(suite.main_rule(slot.case) == cause.rule for slot in alike)
 
-    return 4 * under_its_rule(left) > under_its_rule(cause.failures)
+    # One stray check does not make a wider bug.
+    strays = under_its_rule(left)
+    return strays > 1 and 4 * strays > under_its_rule(cause.failures)
 
 
 def _is_chance(cause: Cause[Difference], left: list[Difference], results: Results) -> bool:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.sites import Site, Sites
 from tokcert.judging.results import Results, Series
+from tokcert.protocol.operations import OPERATIONS
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
 _ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
+_DECODING = {one.output.name for one in OPERATIONS.values() if one.input_key == "ids"}
 _TEXTS_MEASURED = 40
 # A fault of the rule, if there were one, would explain some of the other failing cases.
 _UNEXPLAINED_WITHOUT_FAULTS = 0.57
@@ -138,13 +140,18 @@ class RuleEvidence:
             alike = {key for key, model in models.items() if steps <= set(model.components)}
         needs = frozenset.intersection(*(site.needs for site in own))
         aspects = {site.aspect for site in own}
+        if "ids" in aspects:
+            aspects |= {site.aspect for site in sites} - self._beyond_wrong_ids(rule)
         return own | {
             site
             for site in sites
-            if (site.aspect in aspects or ("ids" in aspects and site.aspect != "refusal"))
-            and needs <= site.needs
-            and site.model in alike
+            if site.aspect in aspects and needs <= site.needs and site.model in alike
         }
+
+    def _beyond_wrong_ids(self, rule: str) -> set[str]:
+        """A misread vocabulary spoils decoding too, but a wrong normalizer cannot."""
+        can_change = self._aspects_by_adr.get(_adr(rule), _DECODING)
+        return {"refusal", *(_DECODING if can_change.isdisjoint(_DECODING) else ())}
 
     def _signs(
         self, rule: str, own: Sites, related: set[Site], reaches_all: bool, rivals: int
