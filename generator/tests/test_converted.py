@@ -54,8 +54,7 @@ def test_a_wrong_engine_is_not_put_down_to_the_file(tmp_path):
     assert (code, sides(report["findings"])) == (1, {"engine"})
 
 
-@pytest.mark.parametrize(("digits", "blamed"), [("{1,3}+", {"file"}), ("{1,3}", set())])
-def test_possessive_braces_left_in_a_tokenizer_json(tmp_path, digits, blamed):
+def ranks_and_conversion(tmp_path, digits):
     ranks = tmp_path / "mine.tiktoken"
     ranks.write_bytes((TINY / "ranks-tiny/ranks.tiktoken").read_bytes())
     document = json.loads((TINY / "json-llama3/tokenizer.json").read_bytes())
@@ -67,12 +66,20 @@ def test_possessive_braces_left_in_a_tokenizer_json(tmp_path, digits, blamed):
     pattern = PATTERNS["cl100k_base"].replace("{1,3}+", digits).replace("$", r"\z")
     document["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"] = pattern
     (tmp_path / "new.json").write_text(json.dumps(document))
+    return ["--model", ranks, "--pattern", "cl100k_base", "--converted", tmp_path / "new.json"]
+
+
+def test_upstream_is_not_asked_to_stream_what_only_a_rank_files_oracles_hold(tmp_path):
+    chosen = ranks_and_conversion(tmp_path, "{1,3}")
+    code, report = report_of(tmp_path, "run", *chosen, *QUICK, "tokenizers")
+    assert (code, report["findings"]) == (0, [])
+
+
+@pytest.mark.parametrize(("digits", "blamed"), [("{1,3}+", {"file"}), ("{1,3}", set())])
+def test_possessive_braces_left_in_a_tokenizer_json(tmp_path, digits, blamed):
     (tmp_path / "corpus.txt").write_text("abc 91234\n9934\n")
-    code, report = report_of(
-        tmp_path,
-        *("compare", "--model", ranks, "--pattern", "cl100k_base", "tokenizers"),
-        *("--converted", tmp_path / "new.json", "--corpus", tmp_path / "corpus.txt"),
-    )
+    chosen = [*ranks_and_conversion(tmp_path, digits), "--corpus", tmp_path / "corpus.txt"]
+    code, report = report_of(tmp_path, "compare", *chosen, "tokenizers")
     assert (code, sides(report["comparisons"][0]["causes"])) == (len(blamed), blamed)
 
 
