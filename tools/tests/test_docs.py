@@ -86,3 +86,28 @@ def test_its_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"/{page.name})" not in readme] == []
+
+
+def table_row(page, first_cell):
+    lines = (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines()
+    (row,) = (line for line in lines if line.startswith(f"| {first_cell}"))
+    return [cell.strip() for cell in row.strip("|").split("|")]
+
+
+def test_the_readmes_figures_are_those_of_their_pages():
+    title, right, wrong, _, missed = table_row("figures.md", "30 unseen")
+    bugs = int(title.split()[0])
+    shares = re.findall(r"[\d.]+%", " ".join(table_row("figures.md", "The catalogue")))
+    mutation = (ROOT / "docs/mutation.md").read_text(encoding="utf-8")
+    (mutants,) = re.findall(r"\| (\d+%) \|", mutation)
+    section = PAGES[0].read_text(encoding="utf-8").split("## How good it is")[1].split("##")[0]
+    expected = [bugs, right, wrong, *shares, bugs - int(missed), bugs, mutants]
+    assert re.findall(r"\d[\d.]*%|\d+", section) == list(map(str, expected))
+
+
+def test_the_suites_size_is_as_the_figures_say(capsys):
+    counts = []
+    for kind in ("--rules", "--cases", "--models"):
+        assert main(["list", kind]) == 0
+        counts.append(str(len(capsys.readouterr().out.splitlines())))
+    assert table_row("figures.md", "Rules in force")[1].startswith(", ".join(counts))
