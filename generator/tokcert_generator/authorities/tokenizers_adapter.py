@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 # The runner decides how many cores are used.
@@ -99,12 +100,16 @@ class TokenizersAdapter:
         chunks = []
         for at, one in enumerate(ids):
             prompt = {"ids": prompts[at]} if prompts else {}
-            stream = tokenizers.decoders.DecodeStream(
-                skip_special_tokens=skip_special_tokens, **prompt
-            )
+            step = self._new_stream(skip_special_tokens=skip_special_tokens, **prompt)
             # It has no flush.
-            chunks.append([*(stream.step(self.tokenizer, id) or "" for id in one), ""])
+            chunks.append([*(step(id) or "" for id in one), ""])
         return chunks
+
+    def _new_stream(self, **settings: Any) -> Any:
+        """From 1.0 on, a stream is given its tokenizer once, not at each step."""
+        if IS_COMPILED:
+            return tokenizers.decoders.DecodeStream(self.tokenizer, **settings).step
+        return partial(tokenizers.decoders.DecodeStream(**settings).step, self.tokenizer)
 
     def normalize(self, *, texts: list[str]) -> list[str]:
         normalizer = self.tokenizer.normalizer
