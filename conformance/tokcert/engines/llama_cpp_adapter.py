@@ -12,6 +12,7 @@ from typing import Any
 os.environ.setdefault("GGML_NO_BACKTRACE", "1")
 
 _FEATURES = ("added_tokens", "literal_special_tokens", "bos_eos", "decode", "stream")
+_ESCAPED_BYTES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")
 
 
 class LlamaCppAdapter:
@@ -26,6 +27,7 @@ class LlamaCppAdapter:
         self.library, self.model = llama_cpp, None
         self.vocab: Any = None
         self.errors: list[str] = []
+        self.on_invalid = "replace"
         # Kept, since the library holds only a pointer to it.
         self.logger = llama_cpp.llama_log_callback(self._log)
         llama_cpp.llama_log_set(self.logger, None)
@@ -53,6 +55,11 @@ class LlamaCppAdapter:
         if not self.model:
             raise ValueError(next(iter(self.errors), "llama.cpp did not load the file"))
         self.vocab = library.llama_model_get_vocab(self.model)
+        # The library gives bytes, so what stands for invalid UTF-8 is this adapter's choice.
+        # SentencePiece writes one U+FFFD for each byte.
+        of_sentencepiece = library.LLAMA_VOCAB_TYPE_SPM, library.LLAMA_VOCAB_TYPE_UGM
+        is_by_byte = library.llama_vocab_type(self.vocab) in of_sentencepiece
+        self.on_invalid = "surrogateescape" if is_by_byte else "replace"
 
     def encode(
         self, *, texts: list[str], add_special_tokens: bool, literal_special_tokens: bool = False
@@ -62,7 +69,7 @@ class LlamaCppAdapter:
 
     def decode(self, *, ids: list[list[int]], skip_special_tokens: bool) -> list[str]:
         texts = (self._detokenize(one, not skip_special_tokens) for one in ids)
-        return [text.decode(errors="replace") for text in texts]
+        return [text.decode(errors=self.on_invalid).translate(_ESCAPED_BYTES) for text in texts]
 
     def stream(
         self,
@@ -76,13 +83,14 @@ class LlamaCppAdapter:
 
     def _stream(self, ids: list[int], special: bool, *, has_text: bool) -> list[str]:
         """As llama-server does: each token's bytes, held back until they are whole UTF-8."""
-        decoder, chunks = codecs.getincrementaldecoder("utf-8")("replace"), []
+        decoder, chunks = codecs.getincrementaldecoder("utf-8")(self.on_invalid), []
         for id in ids:
             piece = self._piece(id, special)
             # Only the library knows whether a text's first token loses its space.
             chunks.append(decoder.decode(piece if has_text else self._detokenize([id], special)))
             has_text = has_text or bool(piece)
-        return [*chunks, decoder.decode(b"", final=True)]
+        chunks.append(decoder.decode(b"", final=True))
+        return [chunk.translate(_ESCAPED_BYTES) for chunk in chunks]
 
     def _tokenize(self, text: bytes, add_special: bool, parse_special: bool) -> list[int]:
         def call(buffer: Any, size: int) -> Any:
