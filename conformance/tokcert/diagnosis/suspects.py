@@ -141,17 +141,19 @@ class RuleEvidence:
         needs = frozenset.intersection(*(site.needs for site in own))
         aspects = {site.aspect for site in own}
         if "ids" in aspects:
-            aspects |= {site.aspect for site in sites} - self._beyond_wrong_ids(rule)
+            aspects |= {site.aspect for site in sites} - self._beyond_wrong_ids(rule, own, sites)
         return own | {
             site
             for site in sites
             if site.aspect in aspects and needs <= site.needs and site.model in alike
         }
 
-    def _beyond_wrong_ids(self, rule: str) -> set[str]:
-        """A misread vocabulary spoils decoding too, but a wrong normalizer cannot."""
-        can_change = self._aspects_by_adr.get(_adr(rule), _DECODING)
-        return {"refusal", *(_DECODING if can_change.isdisjoint(_DECODING) else ())}
+    def _beyond_wrong_ids(self, rule: str, own: set[Site], sites: Sites) -> set[str]:
+        """A misread vocabulary spoils decoding too, but only on the models whose ids it spoils."""
+        misdecoded = {site.model for site in sites if site.aspect in _DECODING}
+        is_confined = misdecoded <= {site.model for site in own}
+        can_decode = _DECODING & self._aspects_by_adr.get(_adr(rule), _DECODING)
+        return {"refusal"} if is_confined or can_decode else {"refusal", *_DECODING}
 
     def _signs(
         self, rule: str, own: Sites, related: set[Site], reaches_all: bool, rivals: int
