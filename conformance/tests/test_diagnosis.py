@@ -55,10 +55,14 @@ def test_a_normalizer_bug_is_named_apart_from_a_decoder_bug(tmp_path):
     assert ("decoded", "0203.cleanup") in causes
 
 
-def test_a_run_of_features_alone_does_not_say_that_models_were_declined():
-    done = tokcert("run", "reference", "--profile", "bert", "--select", "stream/spaces")
+def test_a_run_of_features_alone_does_not_say_that_models_were_declined(tmp_path):
+    page, comment = tmp_path / "report.html", tmp_path / "report.md"
+    views = ["--html", page, "--markdown", comment]
+    done = tokcert("run", "reference", "--profile", "bert", "--select", "stream/spaces", *views)
     assert done.code == 0
     assert "only features were checked" in done.out
+    for view in (page, comment):
+        assert "only features were checked" in view.read_text(encoding="utf-8")
 
 
 def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):

@@ -56,7 +56,9 @@ def _verdicts(report: Report) -> str:
         marked = (f"{_MARKS[one]} {code(name)}" for name, one in features if one in _MARKS)
         shown = f"{_MARKS[verdict]} {wording.qualified(verdict, report)}"
         rows.append([code(profile), shown, " ".join(marked)])
-    return table(["Profile", "Verdict", "Features"], rows) if rows else "Nothing is claimed."
+    if not rows:
+        return wording.why_no_verdicts(report)
+    return table(["Profile", "Verdict", "Features"], rows)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -43,11 +43,8 @@ def finding_lines(finding: RunFinding) -> list[Text]:
 
 def _verdict_lines(report: Report) -> list[Text]:
     claimed = wording.claimed(report)
-    feature_verdicts = {one for row in report["features"].values() for one in row.values()}
-    if not claimed and feature_verdicts - {"not claimed"}:
-        return [Text("No profile is judged: only features were checked.")]
     if not claimed:
-        return [Text("Nothing is claimed: the adapter declined, or does not declare, every model.")]
+        return [Text(wording.why_no_verdicts(report))]
     width = max(map(len, claimed)) + 2
     lines = []
     for profile, verdict in claimed.items():

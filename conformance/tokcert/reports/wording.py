@@ -123,6 +123,13 @@ def claimed(report: Report) -> dict[str, Verdict]:
     return {name: one for name, one in report["profiles"].items() if one != "not claimed"}
 
 
+def why_no_verdicts(report: Report) -> str:
+    feature_verdicts = {one for row in report["features"].values() for one in row.values()}
+    if feature_verdicts - {"not claimed"}:
+        return "No profile is judged: only features were checked."
+    return "Nothing is claimed: the adapter declined, or does not declare, every model."
+
+
 def unclaimed(report: Report) -> list[str]:
     """Without their `-options` and `-robustness`."""
     names = (name for name, one in report["profiles"].items() if one == "not claimed")
