@@ -11,11 +11,11 @@ from tokcert.engines.server import Server
 from tokcert.formats import format_named
 from tokcert.formats.format import Options
 from tokcert.formats.sentencepiece import SENTENCEPIECE
-from tokcert.protocol.operations import STREAM, Message
+from tokcert.protocol.operations import Message
 from tokcert.reports.types import ConversionInfo
 from tokcert.suite.conversion import Conversion
 from tokcert.suite.model import Model, read_vocabulary
-from tokcert_generator.authorities.authority import AUTHORITIES
+from tokcert_generator.authorities.authority import TOKENIZERS
 from tokcert_generator.converted.entries import Entries, differences
 from tokcert_generator.converted.file import ConvertedFile, format_of, open_converted
 from tokcert_generator.converted.original import choose_original, file_info, narrowed
@@ -53,8 +53,8 @@ class Copy:
         elif (original is SENTENCEPIECE) != (copy is SENTENCEPIECE):
             # What a .model adds is up to its caller.
             lost = {copy.special_tokens_feature}
-        if _has_upstream_stream(self.format) and not _has_upstream_stream(original.name):
-            # Only oracles of the copy's format leave out what its upstream cannot stream.
+        if copy.name in TOKENIZERS.formats and original.name not in TOKENIZERS.formats:
+            # The original's oracles hold texts that `tokenizers` itself cannot stream.
             lost |= {"stream", "stream_prompt"}
         return Conversion(
             original,
@@ -91,13 +91,6 @@ def open_copy(
         if server:
             refuse_other_server(server, copy.original, copy.own.folder)
         yield copy
-
-
-def _has_upstream_stream(format_name: str) -> bool:
-    return any(
-        format_name in authority.formats and STREAM.name in authority.operations
-        for authority in AUTHORITIES.values()
-    )
 
 
 def _shared_out(overrides: Options, model: str, copy_format: str | None) -> tuple[Options, Options]:
