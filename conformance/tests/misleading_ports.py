@@ -52,6 +52,16 @@ class CarriesSpaceOver(Plain):
         return super().encode(texts=list(map(str.__add__, carried, texts)), **request)
 
 
+class StaysLiteral(TokenizersAdapter):
+    """A request's flag outlives it."""
+
+    is_literal = False
+
+    def encode(self, *, literal_special_tokens=False, **request):
+        self.is_literal |= literal_special_tokens
+        return super().encode(literal_special_tokens=self.is_literal, **request)
+
+
 class DotNetWordClass(Plain):
     """Splits as Whitespace() does, by .NET's \\w on UTF-16 units, after BERT's normalizer."""
 

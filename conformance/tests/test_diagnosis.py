@@ -42,6 +42,11 @@ def test_state_is_told_from_a_rule(tmp_path, name, profile, said):
     assert fails_again(found)
 
 
+def test_state_gets_the_rule_of_the_feature_that_causes_it(tmp_path):
+    (found,) = findings(tmp_path, "StaysLiteral", "--profile", "bert", "--sweep", "none")
+    assert (found["basis"], found["rules"]) == ("state", ["0253.per-request"])
+
+
 def test_one_bug_does_not_get_several_rules(tmp_path):
     found = findings(tmp_path, "DotNetWordClass", "--profile", "bert-options")
     assert len(found) == 1

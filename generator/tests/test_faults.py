@@ -8,6 +8,7 @@ import pytest
 
 from tokcert.diagnosis.catalogue import read_known_faults
 from tokcert.diagnosis.diagnose import diagnose
+from tokcert.judging.results import Results
 from tokcert.storage.bundled import bundled
 from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.fault import Fault, all_faults
@@ -40,13 +41,19 @@ def checker_for(model):
     return ModelChecker(suite, tasks[model]), batches
 
 
-def causes_of(model, fault_ids, withheld=()):
+def causes_of(model, fault_ids, withheld=(), beside=()):
     suite = default_run(ORACLES)[0]
     swaps = {name: one for i in fault_ids for name, one in all_faults()[i].swaps().items()}
     assert len(swaps) == len(fault_ids)
-    runner, batches = checker_for(model)
+    results = Results()
+    for runner, batches in map(checker_for, [model, *beside]):
+        results.merge(runner.run(swaps, batches)[0])
     known = [fault for fault in read_known_faults(suite) if fault.id not in withheld]
-    return diagnose(runner.run(swaps, batches)[0], suite, "exact", known)
+    return diagnose(results, suite, "exact", known)
+
+
+def causes_of_unseen(fault_id, model, *beside):
+    return causes_of(model, [fault_id], withheld=[fault_id], beside=beside)
 
 
 def test_every_standing_rule_has_a_fault_and_every_fault_a_sentence():
@@ -114,6 +121,48 @@ def test_two_bugs_that_match_no_fault_are_both_suspected():
     rules = {all_faults()[one].rule for one in pair}
     assert {cause.rule for cause in causes} <= {None, *rules}
     assert rules <= {rule for cause in causes for rule in (cause.rule, *cause.suspects)}
+
+
+def test_a_wrong_decoder_is_not_blamed_on_its_stream():
+    (cause,) = causes_of_unseen("byte-level-decodes-each-token", GPT2)
+    assert (cause.rule or cause.suspects[0]).startswith("0214.")
+    assert {failure.aspect for failure in cause.failures} == {"decoded", "chunks"}
+
+
+def test_the_same_mistake_in_another_format_does_not_name_a_rule_whose_cases_pass():
+    models = "tiny-no-prefix@gguf", "tiny-as-written@gguf", "spbpe-no-prefix@sentencepiece"
+    (cause,) = causes_of_unseen("gguf-always-adds-a-space", *models)
+    assert (cause.rule or cause.suspects[0]) == "0251.whitespace-keys"
+
+
+def test_a_small_part_of_a_bug_is_not_its_headline():
+    first, *others = causes_of_unseen("gguf-word-starts-not-turned-back", "bert-base-uncased@gguf")
+    assert first.rule in (None, "0251.word-starts")
+    assert len(first.failures) > sum(len(cause.failures) for cause in others)
+
+
+def test_a_match_in_part_amid_other_failures_is_only_suspected():
+    wide, part = causes_of_unseen("bert-splits-like-whitespace", BERT)
+    assert wide.rule == "0144.basic-tokenization"
+    assert (part.rule, part.suspects) == (None, ["0201.symbols-stay"])
+    assert "bert-splits-at-symbols" in part.explanation
+
+
+def test_one_model_with_a_constant_answer_does_not_blame_the_adapter():
+    causes = causes_of_unseen("split-ignores-invert", "clip@tokenizer_json", "gpt2@tokenizer_json")
+    assert causes
+    assert not any("whatever the text" in cause.explanation for cause in causes)
+
+
+@pytest.mark.parametrize(
+    ("fault_id", "model"),
+    [
+        ("special-tokens-always-added", "bert-base-uncased@tokenizer_json"),
+        ("gguf-unknown-pre-guessed", "gguf-unknown-pre@gguf"),
+    ],
+)
+def test_a_rule_is_named_without_its_fault(fault_id, model):
+    assert causes_of_unseen(fault_id, model)[0].rule == all_faults()[fault_id].rule
 
 
 def test_the_worst_finding_comes_first():

@@ -10,6 +10,7 @@ from tokcert.suite.suite import Suite
 _NEARLY_ALL = 0.8
 _FEWEST_INPUTS = 8
 _SAMPLE = 200
+_ONLY_WHEN_ASKED = "0233.only-when-asked"
 
 Ids = list[int]
 
@@ -26,13 +27,15 @@ def _shift(expected: Ids, actual: Ids) -> Hashable:
     return shifts.pop() if len(shifts) == 1 and len(expected) == len(actual) else None
 
 
-_PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
+_WRAPPED = (
     "The right ids come with extra ones around them. With add_special_tokens false, the adapter "
-    "must ask its library for no [CLS], [SEP], <s>, </s> or padding.": _wrapping,
+    "must ask its library for no [CLS], [SEP], <s>, </s> or padding."
+)
+_CONSTANT = "The answer is the same whatever the text. Does the adapter call the tokenizer?"
+_PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
+    _WRAPPED: _wrapping,
     "Every id is off by the same amount. Ids count from 0, in the file's own order.": _shift,
-    "The answer is the same whatever the text. Does the adapter call the tokenizer?": (
-        lambda expected, actual: tuple(actual)
-    ),
+    _CONSTANT: lambda expected, actual: tuple(actual),
 }
 
 
@@ -45,14 +48,26 @@ def find_adapter_mistakes(
         if failure.aspect == "ids" and failure.error is None and not failure.batch.needs:
             wrong[failure.batch.slot.model].append(failure)
     explanations: dict[str, str] = {}
-    for model in mostly_failing_models([f for answers in wrong.values() for f in answers], results):
-        if suite.models[model].is_stock and (found := _pattern_of(wrong[model])):
-            explanations.setdefault(suite.models[model].format, found)
+    failing = mostly_failing_models([f for answers in wrong.values() for f in answers], results)
+    answered = {slot.model for slot, counts in results.counts.items() if counts["passed"]}
+    others = (suite.models[key] for key in answered.difference(failing))
+    working = {model.format for model in others if model.is_stock}
+    for model in (suite.models[key] for key in failing):
+        found = _pattern_of(wrong[model.key]) if model.is_stock else None
+        # An adapter that is right on other models does call its tokenizer.
+        if found and not (found == _CONSTANT and model.format in working):
+            explanations.setdefault(model.format, found)
     taken = defaultdict(list)
     for failure in failures:
         taken[explanations.get(suite.models[failure.batch.slot.model].format)].append(failure)
-    causes = [Cause(None, explanation, taken[explanation]) for explanation in taken if explanation]
+    causes = [_cause(found, members, suite) for found, members in taken.items() if found]
     return causes, taken[None]
+
+
+def _cause(explanation: str, failures: list[Difference], suite: Suite) -> Cause[Difference]:
+    rules = {suite.main_rule(failure.batch.slot.case) for failure in failures}
+    is_unasked = explanation == _WRAPPED and _ONLY_WHEN_ASKED in rules
+    return Cause(_ONLY_WHEN_ASKED if is_unasked else None, explanation, failures)
 
 
 def mostly_failing_models(failures: list[Difference], results: Results) -> list[str]:

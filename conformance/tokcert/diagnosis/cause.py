@@ -18,6 +18,8 @@ class Cause(Generic[Failure]):
     """For `run`, the failed checks. For `compare`, a few shrunk texts."""
     fault: str | None = None
     """The catalogued fault that gives the same wrong answers."""
+    matches_in_part: bool = False
+    """Some of the answers are not that fault's."""
     suspects: list[str] = field(default_factory=list)
     """Rules that may be at fault, the likeliest first."""
     is_refusal: bool = False

@@ -7,6 +7,7 @@ from tokcert.diagnosis.adapter_mistakes import find_adapter_mistakes
 from tokcert.diagnosis.bulk import explain_bulk, join_wider_causes
 from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
 from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.coincidence import is_coincidence, with_due_doubt
 from tokcert.diagnosis.entries import describe_entries
 from tokcert.diagnosis.known_faults import match_known_faults
 from tokcert.diagnosis.no_answer import group_errors
@@ -19,10 +20,11 @@ from tokcert.diagnosis.unknown import group_by_rule
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import summarize
-from tokcert.suite.model import family_of, is_stock_profile
+from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
 
-_WIDESPREAD = 1 / 3
+# An explained cause is the easier to act on, but must not headline a far larger one.
+_WORTH_OF_A_NAME = 4
 _NARROWED = "A whole run may name the cause: this one left out cases that could rule it out."
 
 
@@ -66,9 +68,10 @@ def diagnose(
     ordinary = _without_bulk(results, suite)
     causes, left = match_known_faults(left, results, suite, testable)
     for cause in list(causes):
-        if _is_part_of_a_wider_bug(cause, left, suite) or _is_chance(cause, left, ordinary):
+        if is_coincidence(cause, left, ordinary, suite):
             causes.remove(cause)
             left = left + cause.failures
+    causes = [with_due_doubt(cause, left) for cause in causes]
     left = _join_huge_texts(_join_stretches(left, causes, suite), causes)
     mistakes, left = find_adapter_mistakes(left, ordinary, suite)
     evidence, may_name = RuleEvidence(suite, ordinary, faults, level), not left_out
@@ -92,33 +95,6 @@ def _without_bulk(results: Results, suite: Suite) -> Results:
     ordinary.counts |= {s: n for s, n in results.counts.items() if not suite.is_bulk(s.case)}
     ordinary.exact |= {s: n for s, n in results.exact.items() if not suite.is_bulk(s.case)}
     return ordinary
-
-
-def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
-    """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
-    # A port may have other code for each family of models.
-    families = {family_of(failure.batch.slot.profile) for failure in cause.failures}
-
-    def under_its_rule(failures: list[Difference]) -> int:
-        slots = (failure.batch.slot for failure in failures if not failure.is_swept)
-        alike = (slot for slot in slots if family_of(slot.profile) in families)
-        return sum(suite.main_rule(slot.case) == cause.rule for slot in alike)
-
-    # One stray check does not make a wider bug.
-    strays = under_its_rule(left)
-    return strays > 1 and 4 * strays > under_its_rule(cause.failures)
-
-
-def _is_chance(cause: Cause[Difference], left: list[Difference], results: Results) -> bool:
-    """A port that says [UNK] to most words also repeats every fault whose sign is an [UNK]."""
-    models = {failure.batch.slot.model for failure in cause.failures}
-    others = [f for f in left if f.actual and f.batch.slot.model in models]
-    tallies = (counts for slot, counts in results.counts.items() if slot.model in models)
-    if len(others) < _WIDESPREAD * sum(counts["passed"] + counts["failed"] for counts in tallies):
-        return False
-    common = {(failure.batch.slot.model, failure.fingerprint) for failure in others}
-    shared = sum((f.batch.slot.model, f.fingerprint) in common for f in cause.failures)
-    return 2 * shared > len(cause.failures)
 
 
 def _join_stretches(
@@ -151,16 +127,12 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) ->
     return still_left
 
 
-def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, bool, int]:
+def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:
     """What costs a stock model its certificate comes before options and features."""
     own = [one for one in cause.failures if not one.batch.group.is_bulk] or cause.failures
     slots = {failure.batch.slot for failure in own}
     stock = {slot for slot in slots if is_stock_profile(slot.profile) and not slot.feature}
     counted = (f for f in own if not stock or f.batch.slot in stock)
     worst = min(severity(failure, suite) for failure in counted)
-    return (
-        not stock,
-        worst,
-        cause.basis == "unknown",
-        -sum(failure.count for failure in own),
-    )
+    weight = 1 if cause.basis == "unknown" else _WORTH_OF_A_NAME
+    return not stock, worst, -weight * sum(failure.count for failure in own)

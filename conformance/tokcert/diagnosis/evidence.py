@@ -65,8 +65,9 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
 def cause_of(strongest: Sequence[Candidate], failures: list[Failure]) -> Cause[Failure]:
     """Faults of several rules that fit equally well name none of them."""
     best, rules = strongest[0], list(dict.fromkeys(one.rule for one in strongest))
+    in_part = not best.is_flawless
     if len(rules) == 1:
-        return Cause(best.rule, best.symptom, failures, best.fault)
+        return Cause(best.rule, best.symptom, failures, best.fault, matches_in_part=in_part)
     symptoms = " Or: ".join(one.symptom for one in strongest[:2])
     explanation = f"Several known faults give these answers. {symptoms}"
-    return Cause(None, explanation, failures, suspects=rules)
+    return Cause(None, explanation, failures, matches_in_part=in_part, suspects=rules)

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.coincidence import is_in_passing
 from tokcert.diagnosis.evidence import Candidate, Evidence, cause_of, likeliest
 from tokcert.judging.results import Difference, Results, Series
 from tokcert.judging.traces import Trace
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
-
-_CHECKS_BEYOND_CHANCE = 6
-_WIDE = 50
 
 
 class _Failures:
@@ -34,7 +32,7 @@ def match_known_faults(
     failures: list[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
 ) -> tuple[list[Cause[Difference]], list[Difference]]:
     """The faults that account for the most failures, one by one, and the failures left over."""
-    matches: list[tuple[Cause[Difference], Candidate]] = []
+    matches: list[Cause[Difference]] = []
     traced = {trace.series for fault in faults for trace in fault.traces} & results.exact.keys()
     passes = {series: sorted(results.exact[series]) for series in traced}
     unmatched = {fault.id: fault for fault in faults}
@@ -64,37 +62,17 @@ def match_known_faults(
             for trace in traces[family]
             for failure in left.within(trace.series, trace.spans)
         ]
-        matches.append((cause_of(strongest, explained), best))
+        matches.append(cause_of(strongest, explained))
         taken = set(map(id, explained))
         failures = [failure for failure in failures if id(failure) not in taken]
     # The weakest first: what it gives back may outweigh the next.
     causes: list[Cause[Difference]] = []
-    for cause, candidate in reversed(matches):
-        if _is_in_passing(cause, candidate, failures, suite):
+    for cause in reversed(matches):
+        if is_in_passing(cause, failures, suite):
             failures = failures + cause.failures
         else:
             causes.insert(0, cause)
     return causes, failures
-
-
-def _is_in_passing(
-    cause: Cause[Difference], candidate: Candidate, left: list[Difference], suite: Suite
-) -> bool:
-    """A wide bug that is not in the catalogue often gives a narrow fault's answers too."""
-    own, others = (
-        [one.batch.slot for one in failures if not (one.is_swept or one.batch.is_huge)]
-        for failures in (cause.failures, left)
-    )
-    if len(cause.failures) < _CHECKS_BEYOND_CHANCE:
-        # A few answers can be repeated by chance, if much else is wrong with their models.
-        models = {slot.model for slot in own}
-        formats = {suite.models[key].format for key in models}
-        alike = [slot for slot in others if suite.models[slot.model].format in formats]
-        return sum(slot.model in models for slot in alike) > 0 or len(alike) > _WIDE * len(own)
-    if candidate.is_flawless:
-        return False
-    places = {(slot.case, slot.model) for slot in own}
-    return 4 * sum((slot.case, slot.model) in places for slot in others) >= max(1, len(own))
 
 
 def _traces_by_family(fault: KnownFault, suite: Suite) -> dict[str, list[Trace]]:

@@ -32,7 +32,7 @@ def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cau
         explanation = _BATCH
     else:
         explanation = _EARLIER if rerun else _UNSTEADY
-    rule = stateful[0].rule if stateful[0].rule in RULES_AGAINST_STATE else RULES_AGAINST_STATE[0]
+    rule = _rule_against_state(stateful, run)
     state = Cause(
         rule if rule in run.suite.rules else None,
         explanation,
@@ -47,6 +47,20 @@ def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cau
             f"{explanation} {stateful[0].explanation}",
         )
     return [state if one is stateful[0] else one for one in causes if one not in stateful[1:]]
+
+
+def _rule_against_state(stateful: list[Cause[Difference]], run: Run) -> str:
+    """The widest whose own cases fail. A rule about a feature that the adapter lacks is not it."""
+    if stateful[0].rule in RULES_AGAINST_STATE:
+        return stateful[0].rule
+    rule_of = run.suite.main_rule
+    failing = {rule_of(one.batch.slot.case) for cause in stateful for one in cause.failures}
+    by_case = run.counts_by(lambda slot: slot.case)
+    never_sent = (
+        case for case, counts in by_case.items() if counts["undeclared"] == counts.total()
+    )
+    failing -= set(map(rule_of, never_sent)) - {RULES_AGAINST_STATE[0]}
+    return next((rule for rule in RULES_AGAINST_STATE if rule in failing), RULES_AGAINST_STATE[0])
 
 
 def _example(cause: Cause[Difference], run: Run) -> Difference:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.sites import Site, Sites
 from tokcert.judging.results import Results, Series
-from tokcert.protocol.operations import OPERATIONS
+from tokcert.protocol.operations import DECODE, OPERATIONS, STREAM
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
 _ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
 _DECODING = {one.output.name for one in OPERATIONS.values() if one.input_key == "ids"}
+_DECODED, _STREAMED = DECODE.output.name, STREAM.output.name
 _TEXTS_MEASURED = 40
 # A fault of the rule, if there were one, would explain some of the other failing cases.
 _UNEXPLAINED_WITHOUT_FAULTS = 0.57
@@ -106,7 +107,10 @@ class RuleEvidence:
     def suspects(self, sites: Sites) -> list[Suspect]:
         """The rules whose own cases fail, the likeliest first."""
         own: dict[str, set[Site]] = defaultdict(set)
+        misdecoded = {site.model for site in sites if site.aspect == _DECODED}
         for site in filter(self._bears_on_its_rule, sites):
+            if site.aspect == _STREAMED and site.model in misdecoded:
+                continue  # No stream is right over a wrong decoder.
             own[self._suite.main_rule(site.case)].add(site)
         reach = {rule: self._reach(rule, own[rule], sites) for rule in own}
         found = []
@@ -122,7 +126,9 @@ class RuleEvidence:
     def _bears_on_its_rule(self, site: Site) -> bool:
         """Wrong ids in a case about offsets say nothing about offsets."""
         adr = _adr(self._suite.main_rule(site.case))
-        can_change = site.aspect in self._aspects_by_adr.get(adr, {site.aspect})
+        # Only these are checked in passing. A case asks for anything else on purpose.
+        in_passing = {"ids", *_DECODING}
+        can_change = site.aspect not in in_passing - self._aspects_by_adr.get(adr, in_passing)
         return site.case not in self._broad and site.aspect == site.asked and can_change
 
     def _reach(self, rule: str, own: set[Site], sites: Sites) -> set[Site]:
@@ -140,6 +146,9 @@ class RuleEvidence:
             alike = {key for key, model in models.items() if steps <= set(model.components)}
         needs = frozenset.intersection(*(site.needs for site in own))
         aspects = {site.aspect for site in own}
+        if _DECODED in aspects:
+            aspects.add(_STREAMED)
+            needs -= {DECODE.feature}
         if "ids" in aspects:
             aspects |= {site.aspect for site in sites} - self._beyond_wrong_ids(rule, own, sites)
         return own | {
