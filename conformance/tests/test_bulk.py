@@ -61,6 +61,12 @@ def test_a_stock_vocabulary_is_covered(key):
     assert coverage.decoded >= coverage.entries - excused
 
 
+def test_every_stock_profile_gets_enough_words_to_fill_a_cache():
+    models = [SUITE.models[key] for key in SUITE.cases["state/many-words"]["models"]]
+    stock = {model.profile for model in SUITE.models.values() if model.is_stock}
+    assert {model.profile for model in models} == stock
+
+
 def test_each_recipe_fits_the_schema():
     for group in SUITE.groups(SUITE.models["gpt2@vocab_merges"]):
         if group.is_bulk:

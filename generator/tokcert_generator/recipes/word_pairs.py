@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.spelling import Spelling
 from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.recipes.spellings import (
     ids_or_none,
@@ -23,6 +24,9 @@ _START = "a"
 def word_pairs(upstream: LoadedModel, vocabulary: Vocabulary, count: int) -> dict[str, Any]:
     """At least `count` words, if the vocabulary has the entries. Fewer give the first rows."""
     spelling = spelling_for_encoding(upstream, vocabulary)
+    if spelling == Spelling():
+        # U+2581 in a text matches too, so SentencePiece's entries pass for plain ones.
+        spelling = Spelling(space="\u2581")
     texts = {id: spelling.text(vocabulary.tokens[id]) for id in ordinary_ids(vocabulary)}
     firsts, seconds = list[int](), list[int]()
     for id, text in texts.items():
