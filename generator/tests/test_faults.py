@@ -135,6 +135,10 @@ def test_the_same_mistake_in_another_format_does_not_name_a_rule_whose_cases_pas
     assert (cause.rule or cause.suspects[0]) == "0251.whitespace-keys"
 
 
+def test_a_fault_that_breaks_only_other_rules_cases_is_still_named():
+    assert causes_of(BERT, ["long-text-cut-into-blocks"])[0].fault == "long-text-cut-into-blocks"
+
+
 def test_a_small_part_of_a_bug_is_not_its_headline():
     first, *others = causes_of_unseen("gguf-word-starts-not-turned-back", "bert-base-uncased@gguf")
     assert first.rule in (None, "0251.word-starts")

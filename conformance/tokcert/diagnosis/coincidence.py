@@ -3,6 +3,9 @@
 Each check takes the cause that the fault would be, and the failures that no fault explains.
 """
 
+from collections.abc import Sequence
+
+from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.judging.plan import Slot
 from tokcert.judging.results import Difference, Results
@@ -32,13 +35,17 @@ def is_in_passing(cause: Cause[Difference], left: list[Difference], suite: Suite
 
 
 def is_coincidence(
-    cause: Cause[Difference], left: list[Difference], results: Results, suite: Suite
+    cause: Cause[Difference],
+    left: list[Difference],
+    results: Results,
+    suite: Suite,
+    faults: Sequence[KnownFault],
 ) -> bool:
     return (
         _is_part_of_a_wider_bug(cause, left, suite)
         or _is_chance(cause, left, results)
         or _follows_from_decoding(cause, left)
-        or _passes_its_own_cases(cause, results, suite)
+        or _passes_its_own_cases(cause, results, suite, faults)
     )
 
 
@@ -87,9 +94,12 @@ def _follows_from_decoding(cause: Cause[Difference], left: list[Difference]) -> 
     return streams_only and _models(cause.failures) <= misdecoded
 
 
-def _passes_its_own_cases(cause: Cause[Difference], results: Results, suite: Suite) -> bool:
+def _passes_its_own_cases(
+    cause: Cause[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
+) -> bool:
     """The same mistake in the code for another format or operation breaks another rule."""
-    citing = {case for case, entry in suite.cases.items() if cause.rule in entry["rules"]}
+    broken = {trace.series.case for one in faults if one.id == cause.fault for trace in one.traces}
+    citing = broken & {case for case, entry in suite.cases.items() if cause.rule in entry["rules"]}
     if any(one.batch.slot.case in citing for one in cause.failures):
         return False
     return any(counts["passed"] for slot, counts in results.counts.items() if slot.case in citing)

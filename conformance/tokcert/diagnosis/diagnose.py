@@ -68,7 +68,7 @@ def diagnose(
     ordinary = _without_bulk(results, suite)
     causes, left = match_known_faults(left, results, suite, testable)
     for cause in list(causes):
-        if is_coincidence(cause, left, ordinary, suite):
+        if is_coincidence(cause, left, ordinary, suite, testable):
             causes.remove(cause)
             left = left + cause.failures
     causes = [with_due_doubt(cause, left) for cause in causes]
