@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert_tools.bench import adr_history, reference, runner
+from tokcert_tools.bench import adr_history, reference, regenerating, runner
 
 
 class Part(str, Enum):
@@ -14,6 +14,7 @@ class Part(str, Enum):
     runs = "runs"
     reference = "reference"
     adrs = "adrs"
+    generate = "generate"
 
 
 def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
@@ -24,6 +25,7 @@ def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
         Part.runs: runner.whole_run_rows,
         Part.reference: reference.rows,
         Part.adrs: adr_history.rows,
+        Part.generate: regenerating.rows,
     }
     print("| Work | Beside | Ratio | Target |\n|---|---|---|---|")
     for part in parts or Part:
