@@ -62,7 +62,7 @@ def test_a_gzip_file_that_was_cut_short_keeps_what_came_before(tmp_path):
         ("a.txt", b"\n\n", "holds no text"),
         ("a.txt", "ab".encode("utf-16-le"), "no byte order mark"),
         ("a.txt", b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
-        ("data.gz", gzip.compress(b'\n{"text": "a"}\n'), "Give --corpus-format jsonl"),
+        ("data.gz", gzip.compress(b'\n{"text": "a"}\n', mtime=0), "Give --corpus-format jsonl"),
         ("data", b'[\n  {"text": "a"}]', "Give --corpus-format json,"),
         ("a.json", b'[{"text": "a"}', "is not valid JSON"),
         ("a.json", b'[{"body": "a"}]', "item 1 has no field 'text'"),
