@@ -7,7 +7,6 @@ every cache belongs to a tokenizer. So one step can be replaced from outside, to
 
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
 from tokcert_reference.formats.gguf import load_gguf
-from tokcert_reference.formats.loading import LoadLimits
 from tokcert_reference.formats.rank_file import load_tiktoken
 from tokcert_reference.formats.tokenizer_json import load_tokenizer_json
 from tokcert_reference.formats.vocab_merges import load_vocab_merges
@@ -18,6 +17,7 @@ from tokcert_reference.formats.wordpiece_vocabulary import (
     WordPieceTokenizer,
     WordPieceVocabulary,
 )
+from tokcert_reference.loading import LoadLimits
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.sentencepiece.model_file import load_sentencepiece

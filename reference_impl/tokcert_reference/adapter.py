@@ -8,8 +8,8 @@ from typing import Any
 from tokcert_reference.errors import InputError, UnsupportedError
 from tokcert_reference.formats import gguf, rank_file, tokenizer_json, vocab_merges, vocab_txt
 from tokcert_reference.formats.json_values import Node
-from tokcert_reference.formats.loading import DEFAULT_LIMITS
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
+from tokcert_reference.loading import DEFAULT_LIMITS
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.rules import implements

@@ -1,5 +1,9 @@
 """The errors that the reference raises."""
 
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 class ModelError(ValueError):
     """A file or vocabulary is broken, or is over a load limit."""
@@ -19,3 +23,11 @@ class InputError(ValueError):
 
 class UnsupportedError(NotImplementedError):
     """Upstream may have an answer, but the reference does not reproduce it."""
+
+
+def refuse_surrogates(text: str) -> None:
+    if lone := _SURROGATE.search(text):
+        raise InputError(
+            f"U+{ord(lone[0]):04X} at index {lone.start()} is a lone surrogate, "
+            "which this tokenizer cannot take: remove or replace it"
+        )

@@ -1,6 +1,5 @@
 """The pipeline of `tokenizers`, which every format but .model runs."""
 
-import re
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
@@ -8,7 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from tokcert_reference.cache import Cache
-from tokcert_reference.errors import InputError
+from tokcert_reference.errors import refuse_surrogates
 from tokcert_reference.models.base import Model
 from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken, AddedVocabulary, Found
@@ -22,15 +21,6 @@ from tokcert_reference.text.alignment import Aligned
 from tokcert_reference.text.tokens import Encoding, Token
 
 Word = str | Found
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def refuse_surrogates(text: str) -> None:
-    if lone := _SURROGATE.search(text):
-        raise InputError(
-            f"U+{ord(lone[0]):04X} at index {lone.start()} is a lone surrogate, "
-            "which this tokenizer cannot take: remove or replace it"
-        )
 
 
 class Tokenizer:

@@ -5,9 +5,8 @@ from copy import copy
 from functools import cached_property
 from operator import add
 
-from tokcert_reference import pipeline
 from tokcert_reference.cache import Cache
-from tokcert_reference.errors import InputError
+from tokcert_reference.errors import InputError, refuse_surrogates
 from tokcert_reference.models import merging
 from tokcert_reference.regex import patterns, rust
 from tokcert_reference.rules import implements
@@ -26,7 +25,7 @@ class RankTokenizer:
 
     @implements("0248.special-tokens")
     def encode_to_ids(self, text: str) -> list[int]:
-        pipeline.refuse_surrogates(text)
+        refuse_surrogates(text)
         ids, done = [], 0
         for match in self.special.finditer(text):
             ids += [*self.ordinary_ids(text[done : match.start()]), self.special_tokens[match[0]]]

@@ -7,7 +7,7 @@ from pathlib import Path
 from tokcert_reference.errors import ModelError, UnsupportedError
 from tokcert_reference.formats import gguf_file, gguf_pre
 from tokcert_reference.formats.gguf_keys import PREFIX, SPECIAL_TYPES, Keys
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.models.wordpiece import WordPiece
 from tokcert_reference.pipeline import Tokenizer

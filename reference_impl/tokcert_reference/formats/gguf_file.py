@@ -4,7 +4,7 @@ import struct
 from typing import Any, BinaryIO
 
 from tokcert_reference.errors import ModelError, UnsupportedError
-from tokcert_reference.formats.loading import LoadLimits
+from tokcert_reference.loading import LoadLimits
 from tokcert_reference.rules import implements
 
 Metadata = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any
 
 from tokcert_reference.errors import ModelError, UnsupportedError
 from tokcert_reference.formats.gguf_file import Metadata
-from tokcert_reference.formats.loading import LoadLimits
+from tokcert_reference.loading import LoadLimits
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 

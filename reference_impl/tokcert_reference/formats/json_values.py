@@ -9,9 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from tokcert_reference import loading
 from tokcert_reference.errors import ModelError
-from tokcert_reference.formats import loading
-from tokcert_reference.formats.loading import LoadLimits
+from tokcert_reference.loading import LoadLimits
 from tokcert_reference.rules import implements
 
 LARGEST_ID = 2**32 - 1

@@ -4,10 +4,10 @@ import re
 from base64 import b64decode
 from collections.abc import Mapping
 
+from tokcert_reference import loading
 from tokcert_reference.errors import ModelError
-from tokcert_reference.formats import loading
 from tokcert_reference.formats.json_values import LARGEST_ID
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.ranks import RankTokenizer
 from tokcert_reference.rules import implements
 

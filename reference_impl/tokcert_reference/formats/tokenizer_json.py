@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from tokcert_reference.formats import json_finishing, json_models, json_steps, json_values, loading
+from tokcert_reference import loading
+from tokcert_reference.formats import json_finishing, json_models, json_steps, json_values
 from tokcert_reference.formats.json_values import Node
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from tokcert_reference import loading
 from tokcert_reference.errors import ModelError
-from tokcert_reference.formats import json_values, loading
+from tokcert_reference.formats import json_values
 from tokcert_reference.formats.json_values import LARGEST_ID, Node
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.rules import implements

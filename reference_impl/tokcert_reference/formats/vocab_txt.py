@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from tokcert_reference.formats import loading
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference import loading
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceVocabulary
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.rules import implements
 from tokcert_reference.steps.added_tokens import AddedToken
 from tokcert_reference.unicode import classes, ranges

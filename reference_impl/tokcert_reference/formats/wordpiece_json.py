@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from tokcert_reference import loading
 from tokcert_reference.errors import UnsupportedError
-from tokcert_reference.formats import json_values, loading, tokenizer_json
+from tokcert_reference.formats import json_values, tokenizer_json
 from tokcert_reference.formats.json_values import Node
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceVocabulary
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.models.wordpiece import WordPiece
 from tokcert_reference.pipeline import Tokenizer
 from tokcert_reference.steps import bert

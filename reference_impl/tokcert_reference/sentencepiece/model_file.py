@@ -4,9 +4,9 @@ import struct
 from enum import IntEnum
 from typing import TypeVar
 
+from tokcert_reference import loading
 from tokcert_reference.errors import UnsupportedError
-from tokcert_reference.formats import loading
-from tokcert_reference.formats.loading import DEFAULT_LIMITS, LoadLimits, Source
+from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import protobuf, validation
 from tokcert_reference.sentencepiece.protobuf import BYTES, FIXED_32, VARINT, tag

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from tokcert_reference import pipeline
+from tokcert_reference.errors import refuse_surrogates
 from tokcert_reference.models import viterbi
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import bpe, decoder, normalizer, pieces, unigram
@@ -28,7 +28,7 @@ class SentencePieceTokenizer:
         self.byte_ids = self.fallback_ids() if vocabulary.byte_fallback else []
 
     def encode(self, text: str) -> Encoding:
-        pipeline.refuse_surrogates(text)
+        refuse_surrogates(text)
         normalized, origins = self.normalizer.normalize_with_origins(text)
         ids, offsets, start = [], [], 0
         for id, part in self.segment(normalized):
@@ -58,7 +58,7 @@ class SentencePieceTokenizer:
         return self.decoder.decode(ids)
 
     def normalize(self, text: str) -> str:
-        pipeline.refuse_surrogates(text)
+        refuse_surrogates(text)
         return self.normalizer.normalize(text)
 
     def try_get_id(self, token: str) -> int | None:
