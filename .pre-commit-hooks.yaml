@@ -9,6 +9,8 @@
   name: the tokenizer conforms
   entry: tokcert run
   language: python
+  # For --model. pre-commit installs this in its own clone of the repository.
+  additional_dependencies: [".[generate]"]
   pass_filenames: false
   always_run: true
   stages: [pre-push, manual]

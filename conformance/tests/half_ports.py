@@ -1,5 +1,7 @@
 """Adapters that give no wrong ids, and do less than they seem to."""
 
+import re
+
 from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 
@@ -31,3 +33,26 @@ class TakesGpt2Alone(TokenizersAdapter):
         if model != "gpt2":
             raise NotImplementedError("GPT-2 is built in")
         super().load(model=model, **request)
+
+
+class DropsVowels(TokenizersAdapter):
+    def encode(self, *, texts, **request):
+        texts = [re.sub(r"<\|\w+\|>|[aeiou]", lambda m: m[0][1:] and m[0], one) for one in texts]
+        return super().encode(texts=texts, **request)
+
+
+class SpellsAddedTokens(TokenizersAdapter):
+    def encode(self, **request):
+        return super().encode(**request | {"literal_special_tokens": True})
+
+
+class DropsVowelsAndSpellsAddedTokens(DropsVowels, SpellsAddedTokens):
+    pass
+
+
+class DecodesInCapitals(TokenizersAdapter):
+    def decode(self, **request):
+        return [text.upper() for text in super().decode(**request)]
+
+    def stream(self, **request):
+        return [[chunk.upper() for chunk in chunks] for chunks in super().stream(**request)]

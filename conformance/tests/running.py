@@ -1,18 +1,25 @@
-"""Running the command as a user does."""
+"""Running tokcert in this process, with the oracles read once for all the tests."""
 
+import io
 import json
-import shutil
 import subprocess
 import sys
-import tempfile
+from collections import deque
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from unittest.mock import patch
 
 from tokcert.judging.plan import Selection, plan
-from tokcert.storage.bundled import bundled
+from tokcert.protocol import host
+from tokcert.protocol.process import Process
 from tokcert.storage.schemas import validate
-from tokcert.suite.suite import Suite
+from tokcert.suite.model import read_vocabulary
+from tokcert.suite.suite import FAULTS, Suite
+from tokcert_tools.cli import main
+from tokcert_tools.commands.oracle_choice import choose_suite
 
 TOKCERT = [sys.executable, "-m", "tokcert_tools"]
 HERE = Path(__file__).parent
@@ -26,7 +33,92 @@ class Outcome:
     report: dict | None
 
 
-def tokcert(*arguments, **options):
+class Hosted:
+    """A Python adapter, without a process of its own."""
+
+    takes_batches = True
+
+    def __init__(self, adapter):
+        self.adapter, self.log = adapter, deque()
+
+    def send(self, request, timeout):
+        self.request = request
+
+    def receive(self, timeout):
+        return host.from_json(host._to_json(host.answer(self.adapter, self.request)))
+
+    def close(self, *, politely=False):
+        pass
+
+
+def _connect(command):
+    is_hosted = command[:2] == [sys.executable, host.__file__]
+    return Hosted(host.create(*command[2:])) if is_hosted else Process(command)
+
+
+def hosting():
+    """Within it, Python adapters run in this process."""
+    return patch("tokcert.protocol.process.Process", _connect)
+
+
+class KeepingSuite(Suite):
+    def __init__(self):
+        super().__init__()
+        self._kept, self._vocabularies = {}, {}
+        self._sweeps = lru_cache(16)(lambda name: Suite.sweep_answers(self, self._kept[name]))
+
+    def read(self, name, schema, parse):
+        if name != FAULTS:
+            return super().read(name, schema, parse)
+        if name not in self._kept:
+            self._kept[name] = super().read(name, schema, parse)
+        return self._kept[name]
+
+    def sweep_answers(self, group):
+        self._kept[group.answers] = group
+        return self._sweeps(group.answers)
+
+    def vocabulary(self, model):
+        if model.key not in self._vocabularies:
+            self._vocabularies[model.key] = read_vocabulary(model, self.model_folder(model))
+        return self._vocabularies[model.key]
+
+
+@cache
+def shared_suite(*, whole=True):
+    """Unless `whole`, it comes without its bulk cases, which take most of the time."""
+    if whole:
+        return KeepingSuite()
+    suite = copy(shared_suite(whole=True))
+    suite.cases = {key: one for key, one in suite.cases.items() if not one.get("bulk")}
+    left = {batch.slot.profile for task in plan(suite, Selection()) for batch in task.batches}
+    profiles = [name for name in suite.manifest["profiles"] if name in left]
+    suite.manifest = suite.manifest | {"cases": suite.cases, "profiles": profiles}
+    return suite
+
+
+def tokcert(*arguments, whole=True, apart=False):
+    """The command. A Python adapter that is to crash or hang needs a process `apart`."""
+
+    def choose(context, *others):
+        is_bundled = not (context.params["oracles"] or context.params["model"])
+        return shared_suite(whole=whole) if is_bundled else choose_suite(context, *others)
+
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    with (
+        redirect_stdout(out),
+        redirect_stderr(err),
+        patch("tokcert_tools.cli.signal"),
+        patch("tokcert_tools.commands.run.choose_suite", choose),
+        nullcontext() if apart else hosting(),
+    ):
+        code = main(list(map(str, arguments)))
+    assert "Traceback" not in err.getvalue(), err.getvalue()
+    return Outcome(code, out.buffer.getvalue().decode(), err.getvalue(), None)
+
+
+def started(*arguments, **options):
+    """The command, in a process of its own."""
     done = subprocess.run(
         [*TOKCERT, *map(str, arguments)], capture_output=True, encoding="utf-8", **options
     )
@@ -34,30 +126,11 @@ def tokcert(*arguments, **options):
     return Outcome(done.returncode, done.stdout, done.stderr, None)
 
 
-@cache
-def _without_bulk():
-    scratch = tempfile.TemporaryDirectory()
-    folder = shutil.copytree(bundled("oracles"), Path(scratch.name, "oracles"))
-    manifest = json.loads((folder / "manifest.json").read_bytes())
-    manifest["cases"] = {key: one for key, one in manifest["cases"].items() if not one.get("bulk")}
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    tasks = plan(Suite(folder), Selection())
-    left = {batch.slot.profile for task in tasks for batch in task.batches}
-    manifest["profiles"] = [name for name in manifest["profiles"] if name in left]
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    return folder, scratch
-
-
 def certify(folder, *arguments, whole=False, **options):
-    """`tokcert run`, with its JSON report, which must fit the schema.
-
-    Unless `whole`, the bundled oracles come without their bulk cases, which take most of the time.
-    """
-    if not (whole or {"--oracles", "--model"} & set(arguments)):
-        arguments = ("--oracles", _without_bulk()[0], *arguments)
+    """`tokcert run`, with its JSON report, which must fit the schema."""
     path = folder / "report.json"
     path.unlink(missing_ok=True)
-    outcome = tokcert("run", "--json", path, *arguments, **options)
+    outcome = tokcert("run", "--json", path, *arguments, whole=whole, **options)
     if path.exists():
         outcome.report = json.loads(path.read_text())
         validate(outcome.report, "report", path)

@@ -128,7 +128,7 @@ def test_declining_a_named_profile_fails(tmp_path, profile):
     ],
 )
 def test_an_adapter_that_never_starts(tmp_path, adapter, hint):
-    outcome = certify(tmp_path, *ONE_CASE, *adapter)
+    outcome = certify(tmp_path, *ONE_CASE, *adapter, apart=True)
     assert outcome.code == 3
     assert hint in outcome.err
 

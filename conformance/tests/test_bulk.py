@@ -5,18 +5,19 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from running import HERE, certify
+from running import HERE, certify, shared_suite
 
 from tokcert.storage.schemas import validate
 from tokcert.suite.coverage import coverage_of
 from tokcert.suite.repeats import pack, unpack
-from tokcert.suite.suite import Suite
 
-SUITE = Suite()
+SUITE = shared_suite(whole=True)
 
 
-def run(folder, name, *arguments):
-    return certify(folder, f"{HERE / 'fast_ports.py'}:{name}", *arguments, whole=True).report
+def run(folder, name, *arguments, **options):
+    return certify(
+        folder, f"{HERE / 'fast_ports.py'}:{name}", *arguments, whole=True, **options
+    ).report
 
 
 def test_lost_entries_are_named_with_what_they_share(tmp_path):
@@ -39,7 +40,7 @@ def test_a_cache_that_outlives_its_model_is_state(tmp_path):
 
 
 def test_hanging_on_huge_texts_leaves_the_stock_verdict(tmp_path):
-    report = run(tmp_path, "HangsOnHugeTexts", "--profile", "gpt2*", "--timeout", "1.5")
+    report = run(tmp_path, "HangsOnHugeTexts", "--profile", "gpt2*", "--timeout", "1.5", apart=True)
     assert report["profiles"]["gpt2"] == "certified"
     assert report["profiles"]["gpt2-robustness"] == "failed"
 

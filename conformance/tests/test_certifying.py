@@ -1,4 +1,4 @@
-"""Right tokenizers pass and wrong ones fail, each as an adapter in another process."""
+"""Right tokenizers pass and wrong ones fail."""
 
 import shlex
 
@@ -82,7 +82,7 @@ def test_a_finding_names_the_stage_and_reruns(tmp_path):
     assert finding["rules"] == ["0144.lowercases"]
     assert finding["stage"]["name"] == "normalize"
     assert len(finding["example"]["expected_tokens"]) == len(finding["example"]["expected"])
-    assert tokcert(*shlex.split(finding["rerun"])[1:]).code == 1
+    assert tokcert(*shlex.split(finding["rerun"])[1:], whole=False).code == 1
 
 
 def test_a_broken_file_must_be_refused(tmp_path):

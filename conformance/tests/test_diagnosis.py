@@ -11,7 +11,7 @@ def findings(folder, name, *arguments, module="misleading_ports"):
 
 
 def fails_again(finding):
-    return tokcert(*shlex.split(finding["rerun"])[1:]).code == 1
+    return tokcert(*shlex.split(finding["rerun"])[1:], whole=False).code == 1
 
 
 def test_each_reason_for_a_refusal_is_one_finding_with_no_rule(tmp_path):

@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from running import certify
-from toy import Toy, command
+from running import certify, tokcert
+from toy import Toy
 
 from tokcert.judging.plan import Selection, plan
 from tokcert.storage.canonical import sha256
@@ -19,7 +19,7 @@ GPT2 = ["gpt2", "gpt2-options", "gpt2-robustness"]
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export") / "new" / "vectors é"
-    assert command("export", folder, "--profile", "gpt2").code == 0
+    assert tokcert("export", folder, "--profile", "gpt2").code == 0
     return folder
 
 
@@ -98,7 +98,7 @@ def test_the_node_reader_makes_the_bulk_inputs_that_the_runner_makes(key):
         records = map(suite.recipe(group).__getitem__, range(group.count))
         assert json.loads(line) == [
             [
-                None if one.ids else one.text,
+                one.input if isinstance(one.input, str) else None,
                 one.token_ids,
                 *map(one.answer.get, ("decoded", "offsets")),
             ]
@@ -111,17 +111,17 @@ def test_a_folder_in_use_is_left_alone_and_an_empty_one_is_filled(tmp_path):
     folder.mkdir()
     (folder / "mine").write_text("mine")
     for target in folder, folder / "mine", folder / "mine" / "below":
-        assert command("export", target, "--oracles", toy.oracles).code == 2
+        assert tokcert("export", target, "--oracles", toy.oracles).code == 2
     assert [path.read_text() for path in folder.iterdir()] == ["mine"]
     (folder / "mine").unlink()
-    assert command("export", folder, "--oracles", toy.oracles).code == 0
+    assert tokcert("export", folder, "--oracles", toy.oracles).code == 0
     assert Suite(folder).digest == Suite(toy.oracles).digest
 
 
 def test_a_failed_export_leaves_nothing(tmp_path):
     toy = Toy(tmp_path)
-    assert "Did you mean bert?" in command("export", tmp_path / "out", "--profile", "bret").err
+    assert "Did you mean bert?" in tokcert("export", tmp_path / "out", "--profile", "bret").err
     (toy.oracles / "vocab.txt").write_text("edited")
-    outcome = command("export", tmp_path / "out", "--oracles", toy.oracles)
+    outcome = tokcert("export", tmp_path / "out", "--oracles", toy.oracles)
     assert (outcome.code, "SHA-256 differs" in outcome.err) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["oracles"]

@@ -1,10 +1,11 @@
 """Runs that check too little to pass, and verdicts that must not look like more than they are."""
 
 import json
+import re
 
 import pytest
 from running import HERE, certify, tokcert
-from toy import Toy, command
+from toy import Toy
 
 
 def adapter(name):
@@ -15,7 +16,7 @@ def test_a_certified_options_profile_is_not_enough_unless_it_was_named(tmp_path)
     outcome = certify(tmp_path, adapter("DeclinesStock"))
     assert (outcome.code, outcome.report["profiles"]["gpt2-options"]) == (3, "certified")
     assert outcome.report["models"] == {"gpt2@vocab_merges": "not claimed"}
-    assert "no stock profile is certified" in outcome.err
+    assert "no stock profile is certified" in outcome.out
     assert tokcert("run", adapter("DeclinesStock"), "--profile", "gpt2-options").code == 0
 
 
@@ -70,7 +71,7 @@ def test_an_export_is_the_bundled_suite_until_it_is_trimmed(tmp_path):
 def test_every_view_says_that_a_suite_is_the_users_own(tmp_path):
     files = {flag: tmp_path / flag[2:] for flag in ("--markdown", "--html", "--junit")}
     outcome = Toy(tmp_path).run(*(word for pair in files.items() for word in pair))
-    matrix = command("matrix", tmp_path / "report.json").out
+    matrix = tokcert("matrix", tmp_path / "report.json").out
     for view in (outcome.out, matrix, *(path.read_text() for path in files.values())):
         assert "certified (own suite)" in view
 
@@ -86,3 +87,47 @@ def test_an_own_spec_of_added_tokens_alone_certifies(tmp_path):
     assert generated.code == 0, generated.err
     outcome = certify(tmp_path, "tokenizers", "--oracles", tmp_path / "oracles")
     assert (outcome.code, outcome.report["profiles"]["json-bpe"]) == (0, "certified")
+
+
+def not_checked(report):
+    return {row["reason"]: row for row in report["not_checked"]}
+
+
+def test_a_declared_feature_that_is_never_asked_is_said(tmp_path):
+    outcome = certify(tmp_path, "reference", "--profile", "sentencepiece-bpe", "--sweep", "none")
+    assert "offsets" in not_checked(outcome.report)["never_asked"]["about"]
+    assert (
+        "passed (own suite): the ids of .model files, against upstream's\n  Not checked: "
+        in outcome.out
+    )
+
+
+def test_entries_that_no_text_reaches_are_said(tmp_path):
+    chosen = ["--profile", "gpt2", "--select", "vocabulary/every-entry"]
+    row = not_checked(certify(tmp_path, "tokenizers", *chosen, whole=True).report)[
+        "unreached_entries"
+    ]
+    assert (row["count"], row["about"]) == (13, ["gpt2@vocab_merges"])
+
+
+@pytest.mark.parametrize(
+    ("name", "failed"),
+    [
+        ("DropsVowels", set()),
+        ("SpellsAddedTokens", {"added_tokens"}),
+        ("DropsVowelsAndSpellsAddedTokens", {"added_tokens"}),
+        ("DecodesInCapitals", {"decode"}),
+    ],
+)
+def test_a_feature_fails_only_for_its_own_faults(tmp_path, name, failed):
+    outcome = certify(tmp_path, adapter(name), "--profile", "gpt2", "--sweep", "none")
+    features = outcome.report["features"]["gpt2"]
+    assert (outcome.code, {one for one in features if features[one] == "failed"}) == (1, failed)
+    assert tokcert("matrix", tmp_path / "report.json").code == 0
+
+
+@pytest.mark.parametrize("name", ["::error::x", " ::error::x", "a ##[error]x", "a\n::error::x"])
+def test_an_adapters_name_is_no_command_to_a_ci_log(tmp_path, name):
+    shown = Toy(tmp_path).run(name=name).out + tokcert("diff", *[tmp_path / "report.json"] * 2).out
+    assert "error" in shown
+    assert not re.search(r"(?m)^\s*::|##\[", shown)

@@ -1,5 +1,9 @@
+import json
+import shlex
+
 import pytest
 import tomli
+from running import tokcert
 from toy import MODELS, Toy
 
 from tokcert.diagnosis.cause import Cause
@@ -111,14 +115,14 @@ def test_a_narrowed_run_judges_and_updates_only_what_it_ran(toy, narrowing):
 
 
 def diagnosed(monkeypatch, rule_of):
-    def causes_of(run):
+    def causes_of(run, faults):
         causes = {}
         for failure in run.results.failures:
             rule = rule_of(failure.text)
             causes.setdefault(rule, Cause(rule, f"Why {rule}.", [])).failures.append(failure)
         return list(causes.values())
 
-    monkeypatch.setattr("tokcert.known.update.causes_of", causes_of)
+    monkeypatch.setattr("tokcert.checks.causes_of", causes_of)
 
 
 def test_one_cause_is_one_entry_and_one_line_when_it_is_fixed(toy, monkeypatch):
@@ -148,8 +152,14 @@ def test_a_fixed_cause_goes_though_it_shared_a_case_with_another(toy, monkeypatc
     diagnosed(monkeypatch, lambda text: "0001.second" if text == "b" else "0001.first")
     outcome = toy.update(texts={"a": [2], "b": [2], "c": [2]})
     assert (len(entries(toy)), outcome.report["summary"]["known"]) == (2, 6)
-    monkeypatch.setattr("tokcert.known.update.causes_of", None)
-    fixed, changed, _ = toy.gated(texts={"b": [2]}).report["problems"]
+    monkeypatch.setattr("tokcert.checks.causes_of", None)
+    before = toy.folder / "before.json"
+    before.write_text(json.dumps(outcome.report))
+    after = toy.gated(texts={"b": [2]})
+    assert (after.code, after.report["findings"], after.report["summary"]["known"]) == (1, [], 2)
+    diff = tokcert("diff", before, toy.folder / "report.json")
+    assert (diff.code, "0 worse, 4 better" in diff.out) == (0, True)
+    fixed, changed = after.report["problems"]
     assert "0001.first passes unexpectedly: it no longer fails" in fixed
     assert "0001.second fails fewer checks" in changed
     toy.update(texts={"b": [2]})
@@ -167,7 +177,6 @@ def test_diagnosis_never_adds_to_an_entry(toy, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["error", "unsupported"])
 def test_a_model_that_does_not_load_is_one_pin(toy, monkeypatch, kind):
-    monkeypatch.setattr("tokcert.known.update.causes_of", None)
     refused = {"one": {kind: "Too big."}}
     toy.update("--profile", "*", loads=refused)
     (entry,) = entries(toy)
@@ -184,7 +193,8 @@ def test_a_model_that_does_not_load_is_one_pin(toy, monkeypatch, kind):
 def test_a_range_covers_only_the_failures_that_it_pins(toy):
     toy.known.write_text(SAMPLE)
     inside = toy.gated(**A_IS_WRONG, ranges=[[0x378, 0x378, []]])
-    assert (inside.code, inside.report["summary"]["failed"]) == (1, 1)
+    assert (inside.code, inside.report["summary"]["failed"]) == (1, 0)
+    assert "fails fewer checks: 1, not 2" in inside.report["problems"][0]
     outside = toy.gated(**A_IS_WRONG, ranges=[[0x378, 0x379, []], [0x41, 0x41, []]])
     assert (outside.code, outside.report["problems"]) == (1, [])
 
@@ -192,7 +202,7 @@ def test_a_range_covers_only_the_failures_that_it_pins(toy):
 def test_an_update_adds_to_the_stored_sample_and_leaves_its_entries(toy):
     toy.known.write_text(SAMPLE)
     toy.update(texts={"a": [2], "c": [2]}, ranges=[[0x378, 0x379, []]])
-    assert toy.known.read_text().startswith(SAMPLE)
+    assert SAMPLE.partition("\n\n")[2] in toy.known.read_text()
     assert list(entries(toy)[2]["pins"]) == ["toy/second"]
 
 
@@ -231,9 +241,9 @@ def test_a_run_that_stops_early_is_not_green_and_updates_nothing(toy, monkeypatc
     before = toy.known.read_text()
     monkeypatch.setattr("tokcert.protocol.session.MAX_RESTARTS", 1)
     outcome = toy.gated("--update-known-failures", texts={"a": "crash"})
-    assert (outcome.code, toy.known.read_text()) == (1, before)
+    assert (outcome.code, toy.known.read_text()) == (3, before)
     assert "not updated" in outcome.err
-    assert "stopped early" in outcome.report["problems"][0]
+    assert "stopped early" in outcome.out
 
 
 def test_an_update_keeps_reasons_and_comments(toy):
@@ -245,7 +255,8 @@ def test_an_update_keeps_reasons_and_comments(toy):
     outcome = toy.update(texts={"c": [0]})
     text = toy.known.read_text()
     assert "0 added, 1 pinned again, 1 removed" in outcome.err
-    assert text.startswith(f"# Top.\n{HEAD}\n# A section.\n\n{second}[failure.pins]\n")
+    assert text.startswith(f"# Top.\n{HEAD}suite = ")
+    assert f'vocab_txt"]\n\n# A section.\n\n{second}[failure.pins]\n' in text
     assert text.endswith("\n\n# The end.\n")
     assert text.count("# A pin.") == 1
 
@@ -309,3 +320,33 @@ def test_the_flags_need_each_other(toy):
     assert toy.gated("--update-known-failures", "--fail-fast").code == 2
     assert toy.update().report["profiles"]["bert"] == "certified"
     assert entries(toy) == []
+
+
+def test_losing_a_stock_model_fails_once_an_update_has_recorded_it(toy):
+    declines = {"loads": {"two": {"unsupported": "no"}}}
+    toy.known.write_text(HEAD)
+    unrecorded = toy.gated(**declines)
+    assert (unrecorded.code, "losing one would pass" in unrecorded.out) == (0, True)
+    toy.update()
+    assert tomli.loads(toy.known.read_text())["models"] == list(MODELS)
+    lost = toy.gated(**declines)
+    assert (lost.code, "no longer takes two@vocab_txt" in lost.out) == (1, True)
+    assert toy.gated(formats=["gguf"]).code == 1
+    assert toy.gated("--profile", "bert", **declines).code == 0
+    toy.update("--profile", "bert")
+    assert toy.gated(**declines).code == 1
+    toy.update(**declines)
+    assert toy.gated(**declines).code == 0
+
+
+def test_a_file_older_than_the_suite_is_said_to_be_and_its_command_works(toy):
+    lapses = {"texts": {"a": [2], "c": [2]}, "ranges": [[0x378, 0x379, []]]}
+    toy.known.write_text(SAMPLE)
+    outcome = toy.gated(**lapses)
+    note = outcome.report["notes"][-1]
+    assert outcome.code == 1
+    assert f"The suite is newer than {toy.known}: the file is from suite 0.1.0" in note
+    assert tokcert(*shlex.split(note.partition(": tokcert ")[2])).code == 0
+    assert toy.gated(**lapses).code == 0
+    regression = toy.gated(**lapses | {"texts": lapses["texts"] | {"long": [2]}})
+    assert (regression.code, regression.report["notes"]) == (1, [])

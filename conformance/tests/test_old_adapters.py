@@ -1,11 +1,12 @@
 """An adapter that declares all that release 0.1.0 had is sent nothing that came later."""
 
+from running import shared_suite
+
 from tokcert.judging.plan import Selection, plan
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
 from tokcert.protocol.replies import AdapterError, Implementation
 from tokcert.protocol.session import Answers, Limits
-from tokcert.suite.suite import Suite
 
 FORMATS = ["vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json"]
 WANTS = ["tokens", "type_ids", "attention_mask", "offsets"]
@@ -20,7 +21,7 @@ class Spy:
     """In the place of a session. It answers nothing."""
 
     def __init__(self):
-        self.sent = []
+        self.sent, self.limits = [], Limits()
 
     def load(self, request):
         self.format = request["format"]
@@ -38,9 +39,9 @@ class Spy:
 
 
 def test_every_request_is_one_that_the_release_could_send():
-    suite, spy = Suite(), Spy()
+    suite, spy = shared_suite(whole=True), Spy()
     selection = Selection(sweep="none", select=[c for c in suite.cases if not suite.is_bulk(c)])
-    runner = Runner(suite, Implementation("old", "1", FORMATS, FEATURES), selection, Limits())
+    runner = Runner(suite, Implementation("old", "1", FORMATS, FEATURES), selection)
     for task in plan(suite, selection):
         runner.run_task(task, spy, Results())
     assert {name for name, _ in spy.sent} == set(FORMATS)

@@ -6,7 +6,7 @@ import zlib
 from itertools import pairwise
 
 import pytest
-from running import certify, tokcert
+from running import certify, started, tokcert
 
 from tokcert.judging.plan import Selection, plan
 from tokcert.protocol import host
@@ -95,13 +95,14 @@ def test_files_as_windows_saves_them_give_the_same_report(tmp_path, oracles, mon
         text = (oracles / name).read_text(encoding="utf-8")
         (oracles / name).write_text(text, encoding=encoding, newline="\r\n")
     monkeypatch.setenv("LC_ALL", "C")
-    assert certify(tmp_path, "reference", *CASE, "--oracles", oracles).report == clean
+    started("run", "reference", *CASE, "--oracles", oracles, "--json", tmp_path / "saved.json")
+    assert json.loads((tmp_path / "saved.json").read_bytes()) == clean
 
 
 def test_a_path_that_the_locale_cannot_read_is_not_the_adapters_fault(oracles, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
-    assert tokcert("run", "tokenizers", *CASE, "--oracles", oracles).code == 0
+    assert started("run", "tokenizers", *CASE, "--oracles", oracles).code == 0
 
 
 @pytest.mark.parametrize(

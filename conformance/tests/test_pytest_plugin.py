@@ -49,7 +49,7 @@ def test_each_case_is_a_test_and_known_failures_are_strict(tmp_path):
         "gated[toy/second]": "a different wrong answer",
         "gated[toy/sweep]": "passes unexpectedly",
         "gated[known-failures]": "toy/gone matches nothing",
-        "plain[toy/first]": "expected  y   [1]\nactual    z   [2]",
+        "plain[toy/first]": "expected  y   [1]\n  actual    z   [2]",
         "plain[toy/second]": 'input     "c"',
         "absent[toy/first]": "did not answer `hello`",
     }.items():
@@ -69,7 +69,7 @@ def test_a_case_is_skipped_if_unsupported_but_not_every_case(tmp_path):
     tests = run_pytest(toy, users_test(toy), loads={"one": no})
     assert [outcome[:11] for outcome in tests.values()] == ["", "", "pytest.skip"]
     tests = run_pytest(toy, users_test(toy), loads={"one": no, "two": no})
-    assert all("supports no model" in outcome for outcome in tests.values())
+    assert all("Too little ran" in outcome for outcome in tests.values())
 
 
 def test_a_misspelt_option_is_named(tmp_path):

@@ -1,9 +1,10 @@
 import json
 
 import pytest
-from toy import Toy, command
+from running import tokcert
+from toy import Toy
 
-from tokcert.reports.types import OUTCOMES
+from tokcert.judging.outcomes import OUTCOMES
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +18,7 @@ def reports(tmp_path_factory):
         "moved": toy.run(texts={"c": [2]}),
         "known": toy.update(texts={"a": [2]}),
         "declines": toy.run(loads={"two": {"unsupported": "no"}}),
+        "stopped": toy.run("--fail-fast", texts={"a": [2]}),
         "exact": toy.run("--level", "exact", "--sweep", "none", texts={"a": [2]}),
     }
     for name, outcome in made.items():
@@ -37,17 +39,21 @@ def reports(tmp_path_factory):
         ("clean", "known", 1, "worse    toy/first"),
         ("known", "clean", 0, "better   bert: partial -> certified"),
         ("clean", "declines", 1, "worse    gpt2: certified -> not claimed"),
+        ("stopped", "stopped", 3, "A run stopped early"),
+        ("one", "stopped", 1, "The ending differs: finished, then stopped early"),
+        ("stopped", "clean", 3, "A run stopped early"),
+        ("clean", "stopped", 1, "worse    bert: certified -> failed"),
         ("exact", "one", 0, "The level differs: exact, then core.\nNOTE  The sweep differs"),
     ],
 )
 def test_diff(reports, old, new, code, line):
-    outcome = command("diff", reports / old, reports / new)
+    outcome = tokcert("diff", reports / old, reports / new)
     assert line in outcome.out
     assert outcome.code == code
 
 
 def test_matrix_has_a_row_for_each_report(reports):
-    lines = command("matrix", reports / "declines", reports / "one").out.splitlines()
+    lines = tokcert("matrix", reports / "declines", reports / "one").out.splitlines()
     assert lines[0].startswith("| Implementation | `bert` | `gpt2` | Options | Robustness |")
     assert lines[2] == "| `toy 1` | certified (own suite) | – | – | 1/1 | – | 1/1 |"
     assert lines[3] == "| `toy 1` | failed (1) | failed (1) | – | 2/2 | – | 0/2 |"
@@ -69,13 +75,13 @@ def test_matrix_refuses_a_report_that_contradicts_itself(reports, tmp_path, name
     (tmp_path / "edited.json").write_text(
         json.dumps(json.loads((reports / name).read_text()) | edit)
     )
-    outcome = command("matrix", tmp_path / "edited.json")
+    outcome = tokcert("matrix", tmp_path / "edited.json")
     assert (outcome.code, outcome.out) == (2, "")
     assert "contradicts itself" in outcome.err
 
 
 def test_matrix_says_where_rows_were_run_differently(reports):
-    lines = command("matrix", reports / "one", reports / "exact").out.splitlines()
+    lines = tokcert("matrix", reports / "one", reports / "exact").out.splitlines()
     assert ("level core" in lines[2], "level exact" in lines[3]) == (True, True)
 
 
@@ -83,6 +89,6 @@ def test_matrix_says_where_rows_were_run_differently(reports):
 @pytest.mark.parametrize("text", ['{"format_version": 1', "[]", '{"format_version": 2}', "<html>"])
 def test_a_broken_report_is_named(reports, tmp_path, name, text):
     (tmp_path / "broken.json").write_text(text)
-    outcome = command(name, reports / "one", tmp_path / "broken.json")
+    outcome = tokcert(name, reports / "one", tmp_path / "broken.json")
     assert (outcome.code, outcome.out) == (2, "")
     assert "broken.json: " in outcome.err

@@ -5,13 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from running import TOKCERT
-from toy import Toy, command
+from running import TOKCERT, tokcert
+from toy import Toy
 
+from tokcert.console.text import visible
 from tokcert.reports.alignment import align
 from tokcert.reports.markdown import report_markdown
 from tokcert.reports.unicode_map import planes
-from tokcert.reports.wording import visible
 
 MARKUP = "</script><img src=x onerror=1>\"'&amp; ]]> | \\| ``` ` @all [a](http://b) **c**"
 CONTROLS = "\0\x1b\r\u202e\u2028\ufffe"
@@ -61,7 +61,7 @@ def hostile(tmp_path_factory):
     path = toy.folder / "report.json"
     other = toy.folder / "other.json"
     other.write_text(json.dumps(outcome.report | {"problems": [said]}))
-    more = {"matrix": command("matrix", path).out, "diff": command("diff", path, other).out}
+    more = {"matrix": tokcert("matrix", path).out, "diff": tokcert("diff", path, other).out}
     return views(toy.folder) | more | {"report": outcome.report}
 
 

@@ -1,16 +1,12 @@
 """A suite of three cases, and a port for it with chosen lapses: runs that take no time."""
 
-import io
 import json
 import sys
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from unittest.mock import patch
 
-from running import Outcome
+from running import tokcert
 
 from tokcert.storage.canonical import dump, sha256, stamp
-from tokcert_tools.cli import main
 
 EDGES = [0x41, 0x5A, 0x378, 0x379, 0x4E00, 0x9FFF, 0x1F600, 0x10FFFF]
 MODELS = {"one@vocab_txt": "bert", "two@vocab_txt": "gpt2"}
@@ -21,15 +17,6 @@ _CHARACTERS = [
     [0x1F600, "So", "6.1", "Common", 1],
     [0x1F700, "Cn", "", "Unknown", 3],
 ]
-
-
-def command(*arguments):
-    """`tokcert`, in this process."""
-    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
-    with redirect_stdout(out), redirect_stderr(err), patch("signal.signal"):
-        code = main(list(map(str, arguments)))
-    assert "Traceback" not in err.getvalue(), err.getvalue()
-    return Outcome(code, out.buffer.getvalue().decode(), err.getvalue(), None)
 
 
 class Toy:
@@ -78,7 +65,7 @@ class Toy:
         self.lapses.write_text(json.dumps(lapses))
         path = self.folder / "report.json"
         path.unlink(missing_ok=True)
-        outcome = command(
+        outcome = tokcert(
             "run", "--oracles", self.oracles, "--json", path, *options, "--", *self.adapter
         )
         outcome.report = json.loads(path.read_text()) if path.exists() else None

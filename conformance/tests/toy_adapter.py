@@ -16,7 +16,8 @@ def reply_to(request):
     if request["op"] == "hello":
         name = LAPSES.get("name", "toy")
         print(name, file=sys.stderr)
-        return {"protocol": 1, "name": name, "version": "1", "formats": ["vocab_txt"]}
+        formats = LAPSES.get("formats", ["vocab_txt"])
+        return {"protocol": 1, "name": name, "version": "1", "formats": formats}
     if request["op"] == "load":
         return LAPSES.get("loads", {}).get(request["model"], {})
     with Path(sys.argv[1]).with_suffix(".log").open("a") as log:

@@ -32,7 +32,7 @@ def report_of(folder, command, *arguments):
     path = folder / "report.json"
     code = tokcert(command, "--json", path, *arguments)
     report = json.loads(path.read_bytes())
-    validate(report, "report" if command == "run" else "comparison", path)
+    validate(report, "report", path)
     return code, report
 
 

@@ -2,6 +2,9 @@
 
 import json
 import string
+from contextlib import nullcontext
+
+from running import hosting
 
 from tokcert_tools.cli import main
 
@@ -22,5 +25,6 @@ def bert_folder(folder, vocab=VOCAB, **config):
     return write_model(folder, files)
 
 
-def tokcert(*arguments):
-    return main(list(map(str, arguments)))
+def tokcert(*arguments, apart=False):
+    with nullcontext() if apart else hosting():
+        return main(list(map(str, arguments)))

@@ -85,3 +85,8 @@ class NoAddedTokens(Planted):
     def alter(self, text):
         assert "[CLS]" not in text
         return text
+
+
+class Declines(Planted):
+    def load(self, **request):
+        raise NotImplementedError

@@ -2,10 +2,14 @@
 
 import json
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tokenizers import Tokenizer
+
+DROP, TRICKLE = None, "a" * 400
+"""A status that closes the connection, and a reply that takes 20 s."""
 
 
 def llama_server(body, tokenizer):
@@ -38,13 +42,23 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.seen.append((self.client_address, self.path, self.headers["Authorization"]))
-        status, reply = server.answer(body, server.tokenizer)
+        status, reply, *headers = server.answer(body, server.tokenizer)
+        if status == DROP:
+            self.close_connection = True
+            return
         content = json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Location", "/elsewhere")
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
-        self.wfile.write(content)
+        if reply == TRICKLE:
+            for byte in content:
+                self.wfile.write(bytes([byte]))
+                time.sleep(0.05)
+        else:
+            self.wfile.write(content)
         self.close_connection = server.hangs_up
 
     def log_message(self, *arguments):
@@ -52,10 +66,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(answer, model, *, hangs_up=False):
+def serving(answer, model=None, *, hangs_up=False):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answer, server.seen, server.hangs_up = answer, [], hangs_up
-        server.tokenizer = Tokenizer.from_file(str(model / "tokenizer.json"))
+        server.tokenizer = model and Tokenizer.from_file(str(model / "tokenizer.json"))
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda request, address: None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

@@ -1,6 +1,7 @@
 """`tokcert compare`, against upstream with planted bugs."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -22,11 +23,23 @@ def compare(tmp_path):
         corpus, report = tmp_path / "corpus.txt", tmp_path / "report.json"
         corpus.write_text("\n".join(lines), encoding="utf-8")
         source = ["--corpus", corpus] if lines else []
+        views = [f"--{view}={tmp_path / view}" for view in ("html", "junit", "markdown")]
         adapter = f"{PLANTED}:{bug}"
-        code = tokcert("compare", "--model", model, *source, "--json", report, *options, adapter)
+        code = tokcert(
+            "compare",
+            "--model",
+            model,
+            *source,
+            "--json",
+            report,
+            *views,
+            *options,
+            adapter,
+            apart=bug == "Crashes",
+        )
         document = json.loads(report.read_text())
-        validate(document, "comparison", report)
-        return code, document["comparisons"][0]
+        validate(document, "report", report)
+        return code, document | document["comparisons"][0]
 
     return run
 
@@ -39,8 +52,8 @@ def unnamed(monkeypatch):
 
 def causes(comparison):
     return [
-        (cause["examples"][0]["text"], cause["documents"], cause["first"])
-        for cause in comparison["causes"]
+        (one["example"]["text"], one["count"], one["in_documents"]["first"])
+        for one in comparison["findings"]
     ]
 
 
@@ -85,7 +98,8 @@ def test_what_core_accepts_is_counted_apart_and_fails_exact_alone(compare):
 
 def test_shrinking_does_not_slide_into_what_core_accepts(compare, unnamed):
     code, found = compare("PadsExtensionEAndTrigram", [f"qzx and then a{EXTENSION_E}b"])
-    assert [cause["rules"] for cause in found["causes"]] == [[], ["0210.cjk-range"]]
+    assert [one["rules"] for one in found["findings"]] == [[]]
+    assert [one["rule"] for one in found["core_only"]] == ["0210.cjk-range"]
     assert (code, causes(found)[0][0]) == (1, "qzx")
 
 
@@ -105,38 +119,75 @@ def test_a_tie_is_exact_only_and_a_worse_path_is_not(tmp_path, unnamed):
     tokcert(
         "compare", "--model", tmp_path, "--corpus", corpus, "--json", report, f"{PLANTED}:Repaths"
     )
-    (found,) = json.loads(report.read_text())["comparisons"]
-    assert (found["differing_documents"], found["exact_only_documents"]) == (2, 1)
-    assert causes(found) == [("nm", 2, 2), ("lll", 2, 1)]
-    assert found["causes"][1]["rules"] == ["0210.ties"]
+    found = json.loads(report.read_text())
+    (counts,), (tie,) = found["comparisons"], found["core_only"]
+    assert (counts["differing_documents"], counts["exact_only_documents"]) == (2, 1)
+    assert causes(found) == [("nm", 2, 2)]
+    assert (tie["rule"], tie["count"], tie["example"]["text"]) == ("0210.ties", 2, "lll")
 
 
-def test_diff_says_that_it_does_not_read_a_comparison(compare, tmp_path, capsys):
-    compare("TwoBugs", ["fine"])
-    assert tokcert("diff", tmp_path / "report.json", tmp_path / "report.json") == 2
-    assert "is a report of `compare`" in capsys.readouterr().err
+def test_a_comparison_has_every_view_and_a_rerun(compare, unnamed, tmp_path):
+    (finding,) = compare("TwoBugs", ["fine", "aqzx"])[1]["findings"]
+    for view in ("html", "junit", "markdown"):
+        shown = (tmp_path / view).read_text()
+        assert "1 document, 1 token, first at line 2" in shown
+        assert "failed: the ids of vocab.txt, against upstream" in shown
+    assert tokcert(*shlex.split(finding["rerun"])[1:]) == 1
+
+
+def test_diff_reads_comparisons(compare, unnamed, tmp_path, capsys):
+    for bug in ("Planted", "TwoBugs"):
+        compare(bug, ["fine", "aqzx"])
+        (tmp_path / "report.json").rename(tmp_path / bug)
+    assert tokcert("diff", tmp_path / "TwoBugs", tmp_path / "Planted") == 0
+    assert tokcert("diff", tmp_path / "Planted", tmp_path / "TwoBugs") == 1
+    assert "worse    corpus/documents: 2 passed, 0 failed -> 1 passed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("options", "code"), [([], 3), (["--format", "vocab_txt"], 1)])
+def test_a_declined_model_is_no_pass(compare, options, code, tmp_path):
+    arguments = ["--model", tmp_path / "mine", *options, f"{PLANTED}:Declines"]
+    assert tokcert("compare", *arguments) == code
 
 
 def test_a_catalogued_fault_names_the_rule(compare):
-    (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \U0001fae9"])[1]["causes"]
-    assert cause["case"].isascii()
-    assert tomli.loads(cause["case"])["case"][0]["texts"] == ["\u0378", "\U0001fae9"]
-    assert (cause["rules"], cause["documents"]) == (["0146.keeps-unassigned"], 2)
+    (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \U0001fae9"])[1]["findings"]
+    assert cause["in_documents"]["case"].isascii()
+    assert tomli.loads(cause["in_documents"]["case"])["case"][0]["texts"] == [
+        "\u0378",
+        "\U0001fae9",
+    ]
+    assert (cause["rules"], cause["count"]) == (["0146.keeps-unassigned"], 2)
 
 
 def test_a_crash_costs_its_own_document_alone(compare):
     code, found = compare("Crashes", ["before", "aqzx", "after"])
     assert (code, found["documents"], found["differing_documents"]) == (1, 3, 1)
-    assert (found["causes"][0]["kind"], causes(found)) == ("crash", [("qzx", 1, 2)])
+    assert found["findings"][0]["example"]["trouble"].startswith("crash")
+    assert causes(found) == [("qzx", 1, 2)]
 
 
 def test_work_is_bounded_when_nearly_everything_differs(compare, unnamed, monkeypatch):
     monkeypatch.setattr("tokcert_generator.compare.causes.MAX_SHRINKS", 3)
     code, found = compare("Reverses", [f"{a}{b}" for a in "!#$%&" for b in "()*+-"])
     assert (code, found["differing_documents"]) == (1, 25)
-    assert [cause["kind"] for cause in found["causes"]] == ["ids"] * 3 + ["not examined"]
+    assert [bool(one["example"]) for one in found["findings"]] == [True, True, True, False]
+    assert "not examined" in found["findings"][-1]["explanation"]
 
 
 def test_added_tokens_are_not_sent_undeclared_and_nothing_compared_is_no_pass(compare):
     code, found = compare("NoAddedTokens", ["a [CLS] b"])
     assert (code, found["documents"], found["skipped"]) == (3, 0, 1)
+
+
+def test_a_key_of_the_corpus_is_no_command_to_a_ci_log(compare, tmp_path, capsys):
+    (tmp_path / "c.jsonl").write_text(json.dumps({"a\n::error::x": "b"}))
+    arguments = ["--model", tmp_path / "mine", "--corpus", tmp_path / "c.jsonl", "tokenizers"]
+    assert tokcert("compare", *arguments) == 2
+    assert "\n\\u003a:error::x" in capsys.readouterr().err
+
+
+def test_a_chat_template_is_said_not_to_be_checked(compare, tmp_path, capsys):
+    write_model(tmp_path / "mine", {"chat_template.jinja": "{{ messages }}"})
+    assert compare("Planted", ["a"])[0] == 0
+    assert "Not checked: the model's chat template." in capsys.readouterr().out

@@ -45,7 +45,18 @@ def test_a_wrong_pre_is_put_down_to_the_file(tmp_path):
     assert "--converted" in report["findings"][0]["rerun"]
 
     code, report = report_of(tmp_path, "compare", *chosen, "--fuzz", 200, "reference")
-    assert (code, sides(report["comparisons"][0]["causes"])) == (1, {"file"})
+    assert (code, sides(report["findings"])) == (1, {"file"})
+
+
+def test_a_difference_that_was_seen_fails_though_no_check_meets_it(tmp_path):
+    model, copy = original(tmp_path), tmp_path / "copy.json"
+    document = json.loads((model / "tokenizer.json").read_bytes())
+    document["model"]["vocab"]["\u0100x"] = document["model"]["vocab"].pop("\u0100")
+    copy.write_text(json.dumps(document))
+    chosen = ["--model", model, "--converted", copy, "--select", "prose/english*"]
+    code, report = report_of(tmp_path, "run", *chosen, "tokenizers")
+    assert (code, report["findings"]) == (1, [])
+    assert "copy.json has another vocabulary. Entries renamed: 1" in report["problems"][0]
 
 
 def test_a_wrong_engine_is_not_put_down_to_the_file(tmp_path):
@@ -80,7 +91,7 @@ def test_possessive_braces_left_in_a_tokenizer_json(tmp_path, digits, blamed):
     (tmp_path / "corpus.txt").write_text("abc 91234\n9934\n")
     chosen = [*ranks_and_conversion(tmp_path, digits), "--corpus", tmp_path / "corpus.txt"]
     code, report = report_of(tmp_path, "compare", *chosen, "tokenizers")
-    assert (code, sides(report["comparisons"][0]["causes"])) == (len(blamed), blamed)
+    assert (code, sides(report["findings"])) == (len(blamed), blamed)
 
 
 def test_what_differs_between_two_vocabularies():

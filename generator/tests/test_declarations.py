@@ -11,6 +11,8 @@ import pytest
 
 from tokcert.console.errors import InputError
 from tokcert.formats import FORMATS, format_named
+from tokcert.judging.conclusion import EXIT_CODES
+from tokcert.judging.outcomes import Reason
 from tokcert.protocol import host
 from tokcert.protocol.operations import ENCODE, INPUT_FEATURES, OPERATIONS, operation_named, stages
 from tokcert.reports import types
@@ -18,7 +20,6 @@ from tokcert.storage.bundled import bundled
 from tokcert.suite.groups import Kind
 from tokcert.suite.suite import Suite
 from tokcert_generator.authorities.authority import AUTHORITIES, SENTENCEPIECE, authority_of
-from tokcert_generator.compare import types as comparison_types
 from tokcert_generator.formats import HANDLERS, handler_of
 from tokcert_generator.spec.subjects import read_subjects
 from tokcert_reference.adapter import ReferenceAdapter
@@ -26,7 +27,7 @@ from tokcert_reference.adapter import ReferenceAdapter
 JUDGED = [operation for operation in OPERATIONS.values() if operation.is_judged]
 WANTS = {output.name for output in ENCODE.optional_outputs}
 OUTPUTS = {operation.output.name for operation in JUDGED} | WANTS
-FLAGS = {flag: feature for one in JUDGED for flag, feature in one.all_flags.items()}
+FLAGS = {one.name: one.feature for operation in JUDGED for one in operation.parameters}
 FEATURES = {
     *INPUT_FEATURES,
     *WANTS,
@@ -53,7 +54,8 @@ def schema(name, path=""):
         ("manifest", "model/format", FORMATS),
         ("models", "model/format", FORMATS),
         ("report", "example/format", FORMATS),
-        ("comparison", "comparison/format", FORMATS),
+        ("report", "not_checked/reason", [reason.value for reason in Reason]),
+        ("report", "verdict/result", EXIT_CODES),
         ("protocol", "load/options", OPTIONS | PATH_OPTIONS),
         ("manifest", "model/options", OPTIONS | PATH_OPTIONS),
         ("models", "model/options", OPTIONS),
@@ -104,15 +106,16 @@ def test_the_standalone_hosts_table_is_the_declared_one():
     [
         (types.Report, "report", ""),
         (types.SuiteInfo, "report", "suite"),
-        (types.RunFinding, "report", "finding"),
+        (types.Finding, "report", "finding"),
         (types.Example, "report", "example"),
-        (comparison_types.ComparisonReport, "comparison", ""),
-        (comparison_types.ComparisonResult, "comparison", "comparison"),
-        (comparison_types.ComparisonFinding, "comparison", "cause"),
+        (types.Comparison, "report", "comparison"),
+        (types.Conclusion, "report", "verdict"),
+        (types.NotChecked, "report", "not_checked"),
+        (types.KnownInfo, "report", "known_failures"),
     ],
 )
 def test_a_reports_type_has_its_schemas_keys(typed, name, path):
-    assert get_type_hints(typed).keys() == schema(name, path)["properties"].keys()
+    assert get_type_hints(typed).keys() - {"seconds"} == schema(name, path)["properties"].keys()
 
 
 def test_each_format_has_one_handler_and_one_authority():

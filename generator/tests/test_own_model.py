@@ -141,7 +141,8 @@ def test_a_hub_id_fetches_tokenizer_files_alone(tmp_path, monkeypatch):
     own = opened("team/their-model@v2")
     assert (asked["repository"], asked["revision"]) == ("team/their-model", "v2")
     assert all(
-        name.endswith((".json", ".txt", ".model", ".tiktoken")) for name in asked["allow_patterns"]
+        name.endswith((".json", ".txt", ".model", ".tiktoken", ".jinja"))
+        for name in asked["allow_patterns"]
     )
     assert "team/their-model at abc123" in own.notes[0]
 

@@ -1,8 +1,16 @@
 """Making the inputs of bulk cases."""
 
+from itertools import product
+from string import ascii_lowercase
+
 import pytest
 from own_files import VOCAB, bert_folder, tokcert
 
+from tokcert.suite.model import read_vocabulary
+from tokcert.suite.repeats import unpack
+from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.own_model.model import open_model
+from tokcert_generator.recipes.every_entry import every_entry
 from tokcert_generator.recipes.slide import slid_texts
 
 POWERS = [1 << n for n in range(4, 18)]
@@ -42,3 +50,14 @@ def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_te
     selection = ["--select", "vocabulary/*", "--select", "position/added-token"]
     assert tokcert("run", "--model", folder, *selection, f"{tmp_path / 'port.py'}:Port") == 1
     assert f'these entries fail: {vocab.index("zyzzyva")} "zyzzyva".' in capsys.readouterr().out
+
+
+def test_continuing_entries_are_reached_where_every_short_word_is_an_entry(tmp_path):
+    short = [*ascii_lowercase, *map("".join, product(ascii_lowercase, repeat=2))]
+    vocab = ["[UNK]", *short, *(f"##{word}" for word in short)]
+    with open_model(str(bert_folder(tmp_path, vocab, do_lower_case=False)), {}) as own:
+        (model,) = own.models.values()
+        recipe, _ = every_entry(
+            load_upstream(model, own.folder), read_vocabulary(model, own.folder)
+        )
+    assert not {"!", "?"} & set(unpack(recipe["frame_by_id"]))

@@ -13,11 +13,12 @@ import pytest
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import sha256
 from tokcert.storage.schemas import validate
+from tokcert_generator import workers
 from tokcert_generator.authorities.authority import AUTHORITIES
 from tokcert_generator.faults import recording, retrial
 from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.fault import Fault, all_faults
-from tokcert_generator.recording import code_digest, generate, input_digests, sweeps, workers
+from tokcert_generator.recording import code_digest, generate, input_digests, sweeps
 from tokcert_generator.recording.record import Recorder
 from tokcert_tools.cli import main
 

@@ -1,11 +1,11 @@
-"""A format of one line of letters, an operation that counts them, and their authority."""
+"""A format of one line of letters, an operation that counts some of them, and their authority."""
 
 from importlib import metadata
 from pathlib import Path
 
 from tokcert.formats.format import Format
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.protocol.operations import Display, Operation, Output
+from tokcert.protocol.operations import Display, InputKind, Operation, Output, Parameter
 from tokcert.protocol.shapes import INTEGERS
 from tokcert_generator.authorities.authority import Authority
 from tokcert_generator.formats.handler import FormatHandler
@@ -19,7 +19,9 @@ LETTERS = Format(
 HISTOGRAM = Operation(
     name="histogram",
     feature="histogram",
-    input_key="texts",
+    input_key="queries",
+    input_kind=InputKind.JSON,
+    parameters=[Parameter("scale", "scaled", is_optional=True)],
     # Zeros at the end may be left off.
     output=Output("counts", "counts", INTEGERS, Display.PER_TOKEN, lambda a, b: cut(a) == cut(b)),
 )
@@ -58,5 +60,5 @@ class Upstream:
     def encode(self, *, texts, add_special_tokens):
         return [[self.letters.index(letter) for letter in text] for text in texts]
 
-    def histogram(self, *, texts):
-        return [[text.count(letter) for letter in self.letters] for text in texts]
+    def histogram(self, *, queries, scale=1):
+        return [[scale * one["in"].count(letter) for letter in one["of"]] for one in queries]

@@ -51,7 +51,8 @@ def test_a_forced_push_is_judged_by_what_it_replaced(project):
 
 def test_a_run_writes_the_jobs_summary(project):
     summary = project.root / "summary.md"
-    arguments = "reference --profile bert --select 'bert/sigma-*'"
+    arguments = "reference --profile bert --select 'bert/sigma-*' --markdown mine.md"
     assert action(project, ADR_DIR="", RUN=arguments, GITHUB_STEP_SUMMARY=str(summary)) == 0
     assert "0 failed" in summary.read_text(encoding="utf-8")
+    assert summary.read_bytes() == (project.root / "mine.md").read_bytes()
     assert action(project, ADR_DIR="") == 2

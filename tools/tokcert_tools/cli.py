@@ -5,12 +5,13 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 
 import typer
 
 from tokcert.console.errors import AdapterDidNotStart, InputError
 from tokcert.console.exit_codes import BAD_INPUT, INTERRUPTED, OUR_BUG, TOO_LITTLE
-from tokcert.console.streams import prepare_streams, write_errors
+from tokcert.console.streams import InertStream, prepare_streams, write_errors
 from tokcert_tools.commands.options import say
 
 # Each is a function of that name, or a typer `app`, in the module of that name under `commands`.
@@ -41,7 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    code = _run(arguments[:split], adapter_command)
+    with redirect_stdout(InertStream(sys.stdout)), redirect_stderr(InertStream(sys.stderr)):
+        code = _run(arguments[:split], adapter_command)
     sys.stdout.flush()
     if write_errors:
         say(f"The output cannot be written: {write_errors[0].strerror}.")

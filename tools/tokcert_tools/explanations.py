@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from tokcert.console.errors import InputError
+from tokcert.console.text import quoted
 from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
-from tokcert.reports.wording import quoted
 from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import suggestion
 from tokcert.suite.groups import Group, Kind
@@ -150,7 +150,9 @@ class Explainer:
         if ids != record.token_ids:
             spelled += " ..."
         texts = (quoted(text) for text in (record.text, record.pair) if text is not None)
-        given = " with ".join(texts) if record.ids is None else f"{group.op} {spelled}"
+        given = " with ".join(texts)
+        if not isinstance(record.input, str):
+            given = f"{group.op} {spelled if ids else record.input}"
         answers = (
             spelled if name == "ids" else _shown(name, value)
             for name, value in record.answer.items()

@@ -1,7 +1,7 @@
 """What a suite holds, as rows of a name and a description."""
 
+from tokcert.console.text import counted
 from tokcert.protocol.launching import registered_adapters
-from tokcert.reports.wording import counted
 from tokcert.suite.coverage import coverage_of
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite

@@ -1,13 +1,20 @@
-"""stdout and stderr that may be closed or full, without costing a run its reports."""
+"""stdout and stderr that may be closed or full, without costing a run its reports.
+
+Nothing that is written to them is a command to the CI service that reads the log.
+"""
 
 import errno
 import io
 import os
+import re
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 # The second is how Windows says that a pipe's reader has gone.
 _NOBODY_READS = (errno.EPIPE, errno.EINVAL, errno.EBADF)
+
+# GitHub obeys `::` at the start of a line. It, Azure and TeamCity obey `##...[` anywhere.
+_LOG_COMMAND = re.compile(r"(?m)^([^\S\n]*):(?=:)|(##(?:vso|teamcity)?)\[(?=[a-z])")
 
 write_errors: list[OSError] = []
 """Those on stdout that lost something which was wanted."""
@@ -21,6 +28,21 @@ class _Forgiving(io.FileIO):
             if self.fileno() == 1 and error.errno not in _NOBODY_READS:
                 write_errors.append(error)
             return len(data)
+
+
+def inert(text: str) -> str:
+    return _LOG_COMMAND.sub(lambda m: rf"{m[2]}\u005b" if m[2] else rf"{m[1]}\u003a", text)
+
+
+class InertStream:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(inert(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 def prepare_streams() -> None:

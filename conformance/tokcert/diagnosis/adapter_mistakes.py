@@ -41,7 +41,7 @@ _PATTERNS: dict[str, Callable[[Ids, Ids], Hashable]] = {
 
 def find_adapter_mistakes(
     failures: list[Difference], results: Results, suite: Suite
-) -> tuple[list[Cause[Difference]], list[Difference]]:
+) -> tuple[list[Cause], list[Difference]]:
     """Until it is fixed nothing else can be learnt, so a mistake takes its format's failures."""
     wrong = defaultdict(list)
     for failure in failures:
@@ -64,7 +64,7 @@ def find_adapter_mistakes(
     return causes, taken[None]
 
 
-def _cause(explanation: str, failures: list[Difference], suite: Suite) -> Cause[Difference]:
+def _cause(explanation: str, failures: list[Difference], suite: Suite) -> Cause:
     rules = {suite.main_rule(failure.batch.slot.case) for failure in failures}
     is_unasked = explanation == _WRAPPED and _ONLY_WHEN_ASKED in rules
     return Cause(_ONLY_WHEN_ASKED if is_unasked else None, explanation, failures)

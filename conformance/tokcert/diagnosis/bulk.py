@@ -11,14 +11,12 @@ from tokcert.judging.results import Difference, Results
 from tokcert.suite.suite import Suite
 
 
-def join_wider_causes(
-    failures: list[Difference], causes: list[Cause[Difference]]
-) -> list[Difference]:
+def join_wider_causes(failures: list[Difference], causes: list[Cause]) -> list[Difference]:
     """A failure follows the largest cause on its model that fails in the same way, if one does.
 
     Returns the rest.
     """
-    owners: dict[tuple[str, str], Cause[Difference]] = {}
+    owners: dict[tuple[str, str], Cause] = {}
     for cause in sorted(causes, key=lambda cause: len(cause.failures)):
         owners |= {(one.batch.slot.model, _way(one)): cause for one in cause.failures}
     left: list[Difference] = []
@@ -40,7 +38,7 @@ def explain_bulk(
     describe: Callable[[list[Difference]], str],
     *,
     may_name: bool,
-) -> list[Cause[Difference]]:
+) -> list[Cause]:
     """Nothing else on their models fails so, which leaves what the bulk case is about."""
     causes, left = match_known_faults(failures, results, suite, faults)
     # Faults are recorded on one model of each profile.

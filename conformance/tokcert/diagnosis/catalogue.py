@@ -29,6 +29,4 @@ def read_known_faults(suite: Suite) -> list[KnownFault]:
             for fault in document["faults"]
         ]
 
-    if suite.live_faults:
-        return parse(suite.live_faults)
     return suite.read(FAULTS, "faults", parse) if FAULTS in suite.manifest["files"] else []

@@ -1,21 +1,28 @@
 """One reason for failure, and what it accounts for."""
 
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Literal, TypedDict
 
 from tokcert.judging.plan import Selection
-from tokcert.reports.types import Basis, Finding
+from tokcert.judging.results import Difference
+from tokcert.storage.canonical import StoredText
 
-Failure = TypeVar("Failure")
+Basis = Literal["fault", "rule", "state", "refusal", "unknown"]
+
+
+class Stage(TypedDict):
+    name: str
+    text: StoredText
+    expected: Any
+    actual: Any
 
 
 @dataclass(eq=False)
-class Cause(Generic[Failure]):
+class Cause:
     rule: str | None
     """Named only on evidence."""
     explanation: str
-    failures: list[Failure]
-    """For `run`, the failed checks. For `compare`, a few shrunk texts."""
+    failures: list[Difference]
     fault: str | None = None
     """The catalogued fault that gives the same wrong answers."""
     matches_in_part: bool = False
@@ -24,10 +31,12 @@ class Cause(Generic[Failure]):
     """Rules that may be at fault, the likeliest first."""
     is_refusal: bool = False
     depends_on_state: bool = False
-    example: Failure | None = None
+    example: Difference | None = None
     """The failure that an experiment was made on, if one was."""
     rerun: Selection | None = None
     """What to run for the example to fail, where its case alone may not do."""
+    stage: Stage | None = None
+    """The first that differs, if the adapter shows its stages."""
 
     @property
     def basis(self) -> Basis:
@@ -38,13 +47,3 @@ class Cause(Generic[Failure]):
         if self.fault:
             return "fault"
         return "rule" if self.rule else "unknown"
-
-    def finding(self, rule_text: str | None) -> Finding:
-        return Finding(
-            basis=self.basis,
-            rules=[self.rule] if self.rule else [],
-            suspects=self.suspects,
-            rule_text=rule_text,
-            fault=self.fault,
-            explanation=self.explanation,
-        )

@@ -19,7 +19,7 @@ _WIDESPREAD = 1 / 3
 _MUCH_ELSE = 0.3
 
 
-def is_in_passing(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
+def is_in_passing(cause: Cause, left: list[Difference], suite: Suite) -> bool:
     """A wide bug that is not in the catalogue often gives a narrow fault's answers too."""
     own, others = _plain_slots(cause.failures), _plain_slots(left)
     if len(cause.failures) < _CHECKS_BEYOND_CHANCE:
@@ -35,7 +35,7 @@ def is_in_passing(cause: Cause[Difference], left: list[Difference], suite: Suite
 
 
 def is_coincidence(
-    cause: Cause[Difference],
+    cause: Cause,
     left: list[Difference],
     results: Results,
     suite: Suite,
@@ -49,7 +49,7 @@ def is_coincidence(
     )
 
 
-def with_due_doubt(cause: Cause[Difference], left: list[Difference]) -> Cause[Difference]:
+def with_due_doubt(cause: Cause, left: list[Difference]) -> Cause:
     """A match in part, on models where much else is wrong, only makes its rule a suspect."""
     places = {(one.batch.slot.model, one.aspect) for one in cause.failures}
     others = [one for one in left if (one.batch.slot.model, one.aspect) in places]
@@ -60,7 +60,7 @@ def with_due_doubt(cause: Cause[Difference], left: list[Difference]) -> Cause[Di
     return Cause(None, explanation, cause.failures, suspects=[cause.rule])
 
 
-def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], suite: Suite) -> bool:
+def _is_part_of_a_wider_bug(cause: Cause, left: list[Difference], suite: Suite) -> bool:
     """A port that lowercases nothing also repeats the fault that lowercases only ASCII."""
     # A port may have other code for each family of models.
     families = {family_of(failure.batch.slot.profile) for failure in cause.failures}
@@ -75,7 +75,7 @@ def _is_part_of_a_wider_bug(cause: Cause[Difference], left: list[Difference], su
     return strays > 1 and 4 * strays > under_its_rule(cause.failures)
 
 
-def _is_chance(cause: Cause[Difference], left: list[Difference], results: Results) -> bool:
+def _is_chance(cause: Cause, left: list[Difference], results: Results) -> bool:
     """A port that says [UNK] to most words also repeats every fault whose sign is an [UNK]."""
     models = _models(cause.failures)
     others = [f for f in left if f.actual and f.batch.slot.model in models]
@@ -87,7 +87,7 @@ def _is_chance(cause: Cause[Difference], left: list[Difference], results: Result
     return 2 * shared > len(cause.failures)
 
 
-def _follows_from_decoding(cause: Cause[Difference], left: list[Difference]) -> bool:
+def _follows_from_decoding(cause: Cause, left: list[Difference]) -> bool:
     """A right stream over a wrong decoder gives what a wrong stream gives."""
     misdecoded = _models([one for one in left if one.aspect == DECODE.output.name])
     streams_only = all(one.aspect == STREAM.output.name for one in cause.failures)
@@ -95,7 +95,7 @@ def _follows_from_decoding(cause: Cause[Difference], left: list[Difference]) -> 
 
 
 def _passes_its_own_cases(
-    cause: Cause[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
+    cause: Cause, results: Results, suite: Suite, faults: Sequence[KnownFault]
 ) -> bool:
     """The same mistake in the code for another format or operation breaks another rule."""
     broken = {trace.series.case for one in faults if one.id == cause.fault for trace in one.traces}

@@ -13,13 +13,14 @@ from tokcert.diagnosis.known_faults import match_known_faults
 from tokcert.diagnosis.no_answer import group_errors
 from tokcert.diagnosis.plainest import severity
 from tokcert.diagnosis.refusals import find_refusals
+from tokcert.diagnosis.stages import add_stages
 from tokcert.diagnosis.state import gather_state_failures
 from tokcert.diagnosis.suspects import RuleEvidence
 from tokcert.diagnosis.symptoms import describe_wrong_answers
 from tokcert.diagnosis.unknown import group_by_rule
+from tokcert.judging.outcomes import summarize
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
-from tokcert.judging.verdicts import summarize
 from tokcert.suite.model import is_stock_profile
 from tokcert.suite.suite import Suite
 
@@ -28,12 +29,15 @@ _WORTH_OF_A_NAME = 4
 _NARROWED = "A whole run may name the cause: this one left out cases that could rule it out."
 
 
-def causes_of(run: Run, faults: Sequence[KnownFault] | None = None) -> list[Cause[Difference]]:
+def causes_of(run: Run, faults: Sequence[KnownFault] | None = None) -> list[Cause]:
     """Starts the adapter again, to see which failures depend on what came before."""
     if not run.results.failures:
         return []
     causes = diagnose(run.results, run.suite, run.selection.level, faults, _cases_left_out(run))
-    return causes if run.interrupted else gather_state_failures(causes, run)
+    if not run.interrupted:
+        causes = gather_state_failures(causes, run)
+        add_stages(causes, run)
+    return causes
 
 
 def _cases_left_out(run: Run) -> set[str]:
@@ -43,7 +47,7 @@ def _cases_left_out(run: Run) -> set[str]:
     if selection.sweep == "none":
         models = (suite.models[key] for key in {slot.model for slot in run.results.counts})
         left_out |= {one.case for model in models for one in suite.groups(model) if one.is_sweep}
-    if run.interrupted or run.stopped_because:
+    if run.was_cut_short:
         by_case = run.counts_by(lambda slot: slot.case)
         left_out |= {case for case, counts in by_case.items() if summarize(counts)["not_run"]}
     return left_out
@@ -55,7 +59,7 @@ def diagnose(
     level: str,
     faults: Sequence[KnownFault] | None = None,
     left_out: Set[str] = frozenset(),
-) -> list[Cause[Difference]]:
+) -> list[Cause]:
     """`faults` defaults to all that the suite has recorded. The cases `left_out` did not run."""
     if not results.failures:
         return []
@@ -97,9 +101,7 @@ def _without_bulk(results: Results, suite: Suite) -> Results:
     return ordinary
 
 
-def _join_stretches(
-    left: list[Difference], causes: list[Cause[Difference]], suite: Suite
-) -> list[Difference]:
+def _join_stretches(left: list[Difference], causes: list[Cause], suite: Suite) -> list[Difference]:
     """Faults are recorded at a sweep's edges, so the rest follows the edges of its category."""
     owners = {
         (failure.series, suite.characters[failure.index].category): cause
@@ -115,7 +117,7 @@ def _join_stretches(
     return still_left
 
 
-def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) -> list[Difference]:
+def _join_huge_texts(left: list[Difference], causes: list[Cause]) -> list[Difference]:
     """Few faults are recorded on huge texts, so a wrong answer follows its model's main fault."""
     still_left: list[Difference] = []
     for failure in left:
@@ -127,7 +129,7 @@ def _join_huge_texts(left: list[Difference], causes: list[Cause[Difference]]) ->
     return still_left
 
 
-def _rank(cause: Cause[Difference], suite: Suite) -> tuple[bool, int, int]:
+def _rank(cause: Cause, suite: Suite) -> tuple[bool, int, int]:
     """What costs a stock model its certificate comes before options and features."""
     own = [one for one in cause.failures if not one.batch.group.is_bulk] or cause.failures
     slots = {failure.batch.slot for failure in own}

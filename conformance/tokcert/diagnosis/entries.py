@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from tokcert.console.text import first_difference, quoted
 from tokcert.judging.results import Difference
-from tokcert.reports.wording import first_difference, quoted
 from tokcert.suite.recipes import EveryEntry, EveryId, Recipe
 from tokcert.suite.suite import Suite
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tokcert.diagnosis.cause import Cause, Failure
+from tokcert.diagnosis.cause import Cause
+from tokcert.judging.results import Difference
 
 # A second bug changes some of a fault's answers, and now and then hides one. So neither is exact.
 _LEAST_SAME_ANSWERS = 0.6
@@ -62,7 +63,7 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Candidate]:
     return [one for one in fitting if one.strength == strongest]
 
 
-def cause_of(strongest: Sequence[Candidate], failures: list[Failure]) -> Cause[Failure]:
+def cause_of(strongest: Sequence[Candidate], failures: list[Difference]) -> Cause:
     """Faults of several rules that fit equally well name none of them."""
     best, rules = strongest[0], list(dict.fromkeys(one.rule for one in strongest))
     in_part = not best.is_flawless

@@ -30,9 +30,9 @@ class _Failures:
 
 def match_known_faults(
     failures: list[Difference], results: Results, suite: Suite, faults: Sequence[KnownFault]
-) -> tuple[list[Cause[Difference]], list[Difference]]:
+) -> tuple[list[Cause], list[Difference]]:
     """The faults that account for the most failures, one by one, and the failures left over."""
-    matches: list[Cause[Difference]] = []
+    matches: list[Cause] = []
     traced = {trace.series for fault in faults for trace in fault.traces} & results.exact.keys()
     passes = {series: sorted(results.exact[series]) for series in traced}
     unmatched = {fault.id: fault for fault in faults}
@@ -66,7 +66,7 @@ def match_known_faults(
         taken = set(map(id, explained))
         failures = [failure for failure in failures if id(failure) not in taken]
     # The weakest first: what it gives back may outweigh the next.
-    causes: list[Cause[Difference]] = []
+    causes: list[Cause] = []
     for cause in reversed(matches):
         if is_in_passing(cause, failures, suite):
             failures = failures + cause.failures

@@ -22,7 +22,7 @@ EXPLANATIONS = {
 
 def group_errors(
     failures: list[Difference], evidence: RuleEvidence, suite: Suite, *, may_name: bool
-) -> list[Cause[Difference]]:
+) -> list[Cause]:
     alike: dict[tuple[str, str], list[Difference]] = defaultdict(list)
     for failure in failures:
         assert failure.error

@@ -13,7 +13,7 @@ def severity(failure: Difference, suite: Suite) -> int:
     return suite.characters.severity(failure.text + (failure.record.pair or ""))
 
 
-def telling_failures(cause: Cause[Difference], suite: Suite) -> list[Difference]:
+def telling_failures(cause: Cause, suite: Suite) -> list[Difference]:
     """Those in cases that cite its rule or its first suspect, if any do."""
     rule = cause.rule or next(iter(cause.suspects), None)
     # A bulk failure may have joined the cause for want of another.
@@ -23,7 +23,7 @@ def telling_failures(cause: Cause[Difference], suite: Suite) -> list[Difference]
     return [one for one in own if one.batch.slot.case in citing] or own
 
 
-def plainest(cause: Cause[Difference], suite: Suite) -> Difference:
+def plainest(cause: Cause, suite: Suite) -> Difference:
     return min(telling_failures(cause, suite), key=lambda failure: intricacy(failure, suite))
 
 

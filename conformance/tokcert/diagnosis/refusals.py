@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
+from tokcert.console.text import counted
 from tokcert.diagnosis.cause import Cause
 from tokcert.judging.results import Difference, Results
-from tokcert.reports.wording import counted
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
@@ -20,9 +20,7 @@ _VERBS = {
 }
 
 
-def find_refusals(
-    results: Results, suite: Suite
-) -> tuple[list[Cause[Difference]], list[Difference]]:
+def find_refusals(results: Results, suite: Suite) -> tuple[list[Cause], list[Difference]]:
     """The refusals, and the failures on models that did load."""
     lazily_refused = _lazily_refused(results, suite)
     by_reason, left = defaultdict(list), []
@@ -66,7 +64,7 @@ def _reason(failure: Difference, suite: Suite) -> tuple[str, str]:
     return failure.error.kind, " ".join(_PATHS_AND_POSITIONS.sub("", words).split())
 
 
-def _cause(failures: list[Difference], loaded: list[Model], suite: Suite) -> Cause[Difference]:
+def _cause(failures: list[Difference], loaded: list[Model], suite: Suite) -> Cause:
     models = [suite.models[key] for key in dict.fromkeys(f.batch.slot.model for f in failures)]
     formats = {model.format for model in models}
     loaded = [model for model in loaded if model.format in formats]

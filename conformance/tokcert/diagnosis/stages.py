@@ -1,14 +1,27 @@
 """Finding the first stage at which an adapter's answer differs from upstream's."""
 
+from contextlib import closing
+
+from tokcert.diagnosis.cause import Cause, Stage
+from tokcert.diagnosis.plainest import intricacy, telling_failures
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.protocol.operations import stages
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import RunStopped, Session
-from tokcert.reports.types import Stage
 
 
-def first_differing_stage(failure: Difference, run: Run, session: Session) -> Stage | None:
+def add_stages(causes: list[Cause], run: Run) -> None:
+    with closing(run.subject.new_session()) as session:
+        for cause in causes:
+            telling = telling_failures(cause, run.suite)
+            staged = [one for one in telling if not one.is_swept and one.record.stages]
+            if staged and not (cause.depends_on_state or cause.is_refusal):
+                simplest = min(staged, key=lambda failure: intricacy(failure, run.suite))
+                cause.stage = _first_differing_stage(simplest, run, session)
+
+
+def _first_differing_stage(failure: Difference, run: Run, session: Session) -> Stage | None:
     features, record = run.implementation.features, failure.record
     recorded = [stage for stage in stages() if stage.output.name in record.stages]
     offered = [stage for stage in recorded if stage.feature in features]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tokcert.console.errors import AdapterDidNotStart
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.plainest import plainest
+from tokcert.judging.outcomes import Reason
 from tokcert.judging.plan import Batch, Selection, Task, in_running_order, plan
 from tokcert.judging.results import Difference, Results
-from tokcert.judging.run import Run
-from tokcert.judging.runner import Runner
-from tokcert.protocol.session import Limits
+from tokcert.judging.run import Run, ask_and_judge
 from tokcert.suite.state_rules import RULES_AGAINST_STATE
 
 _ALONE = "This input passes when it is sent alone to a fresh process."
@@ -21,7 +21,7 @@ _EARLIER = (
 _UNSTEADY = f"The answer changes from run to run. {_ALONE} A second run did not repeat the failure."
 
 
-def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cause[Difference]]:
+def gather_state_failures(causes: list[Cause], run: Run) -> list[Cause]:
     """The causes whose example passes alone become one, in the place of the first."""
     stateful = [cause for cause in causes if _passes_alone(_example(cause, run), run)]
     if not stateful:
@@ -49,7 +49,7 @@ def gather_state_failures(causes: list[Cause[Difference]], run: Run) -> list[Cau
     return [state if one is stateful[0] else one for one in causes if one not in stateful[1:]]
 
 
-def _rule_against_state(stateful: list[Cause[Difference]], run: Run) -> str:
+def _rule_against_state(stateful: list[Cause], run: Run) -> str:
     """The widest whose own cases fail. A rule about a feature that the adapter lacks is not it."""
     if stateful[0].rule in RULES_AGAINST_STATE:
         return stateful[0].rule
@@ -57,13 +57,13 @@ def _rule_against_state(stateful: list[Cause[Difference]], run: Run) -> str:
     failing = {rule_of(one.batch.slot.case) for cause in stateful for one in cause.failures}
     by_case = run.counts_by(lambda slot: slot.case)
     never_sent = (
-        case for case, counts in by_case.items() if counts["undeclared"] == counts.total()
+        case for case, one in by_case.items() if one[Reason.UNDECLARED_FEATURE] == one["planned"]
     )
     failing -= set(map(rule_of, never_sent)) - {RULES_AGAINST_STATE[0]}
     return next((rule for rule in RULES_AGAINST_STATE if rule in failing), RULES_AGAINST_STATE[0])
 
 
-def _example(cause: Cause[Difference], run: Run) -> Difference:
+def _example(cause: Cause, run: Run) -> Difference:
     cause.example = cause.example or plainest(cause, run.suite)
     return cause.example
 
@@ -104,13 +104,16 @@ def _is_same_check(one: Difference, other: Difference) -> bool:
 
 
 def _run_afresh(tasks: list[Task], run: Run, until: Difference | None = None) -> Results:
-    runner = Runner(run.suite, run.implementation, run.selection, Limits())
-    runner.stops_at = lambda failure: until is not None and _is_same_check(failure, until)
-    session = run.new_session()
     try:
-        results = runner.run(tasks, [session])
-    finally:
-        session.close()
-    if runner.was_interrupted:
+        again = ask_and_judge(
+            replace(run.subject, jobs=1),
+            run.suite,
+            run.selection,
+            lambda implementation, session: tasks,
+            stops_at=lambda failure: until is not None and _is_same_check(failure, until),
+        )
+    except AdapterDidNotStart:
+        return Results()
+    if again.interrupted:
         raise KeyboardInterrupt
-    return results
+    return again.results

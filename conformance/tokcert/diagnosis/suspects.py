@@ -9,12 +9,12 @@ from typing import NamedTuple
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.sites import Site, Sites
 from tokcert.judging.results import Results, Series
-from tokcert.protocol.operations import DECODE, OPERATIONS, STREAM
+from tokcert.protocol.operations import DECODE, OPERATIONS, STREAM, InputKind
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
 _ALGORITHMS = {"WordPiece", "BPE", "Unigram", "SentencePiece"}
-_DECODING = {one.output.name for one in OPERATIONS.values() if one.input_key == "ids"}
+_DECODING = {one.output.name for one in OPERATIONS.values() if one.input_kind is InputKind.IDS}
 _DECODED, _STREAMED = DECODE.output.name, STREAM.output.name
 _TEXTS_MEASURED = 40
 # A fault of the rule, if there were one, would explain some of the other failing cases.

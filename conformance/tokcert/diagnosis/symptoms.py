@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from tokcert.console.text import counted
+from tokcert.formats.vocabulary import UNKNOWN_TOKENS
 from tokcert.judging.results import Difference, Results
-from tokcert.reports.wording import counted
 from tokcert.suite.suite import Suite
 
 _SAMPLE = 100
@@ -64,4 +65,4 @@ def _spelling(failures: list[Difference], suite: Suite) -> str | None:
 
 
 def _is_unknown(token: str | None) -> bool:
-    return token in ("[UNK]", "<unk>")
+    return token in UNKNOWN_TOKENS

@@ -23,7 +23,7 @@ def group_by_rule(
     describe: Callable[[list[Difference]], str],
     *,
     may_name: bool,
-) -> list[Cause[Difference]]:
+) -> list[Cause]:
     """The likeliest suspect takes every failure that it or a rival could explain, and so on."""
     left = by_site(failures)
     suspects = evidence.suspects(left)

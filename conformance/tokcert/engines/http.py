@@ -1,126 +1,137 @@
-"""Posting JSON to one address, over a connection that is kept. No proxy or redirect is followed."""
+"""Posting JSON to one address, and waiting out its passing trouble.
 
-import http.client
+No proxy is used and no redirect followed. No message holds a word that the server sent, since a
+server may repeat the key in any spelling.
+"""
+
+import asyncio
 import json
-import os
-from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import responses
+from typing import NamedTuple
 
-from tokcert.console.errors import InputError
+import aiohttp
+import tenacity
+
+from tokcert.engines.address import KEY_VARIABLE, Address
 from tokcert.protocol.session import RunStopped
 
-KEY_VARIABLE = "TOKCERT_API_KEY"
 MAX_REPLY_BYTES = 256 * 2**20
+PAUSES = (0.1, 0.4, 1, 2, 4, 8, 15)
+"""Seconds before each further try."""
+LONGEST_WAIT = 120
+"""For one request in all, where `Retry-After` asks for longer pauses."""
 
-_LONGEST_EXCERPT = 200
-_NOT_SERVING = {
-    401: f"wants a key, or another one. Set {KEY_VARIABLE}",
-    403: f"refuses this key, or wants one. Set {KEY_VARIABLE}",
-    407: "wants a proxy's key",
-    408: "is too slow",
-    429: "refuses so many requests. Lift its limit, or use fewer --jobs",
-    502: "is down behind its gateway",
-    503: "is not ready. Wait until it has loaded its model",
-    504: "is too slow for its gateway",
+_ADVICE = {
+    401: f"It wants a key, or another one. Set {KEY_VARIABLE}.",
+    403: f"It refuses this key, or wants one. Set {KEY_VARIABLE}.",
+    429: "It refuses so many requests. Lift its limit, or use fewer --jobs.",
+    503: "It is not ready. Wait until it has loaded its model.",
 }
 
 
 class ServerUnavailable(RunStopped):
     """Down, slow or refusing. That says nothing about its tokenizer."""
 
+    def __init__(self, what: str) -> None:
+        super().__init__(f"The server {what} That is no verdict on its tokenizer.")
 
-@dataclass(frozen=True)
-class Address:
-    is_secure: bool
-    host: str
-    port: int | None
-    path: str
-    key: str = field(repr=False)
 
-    @classmethod
-    def parse(cls, url: str) -> "Address":
-        """No message repeats `url`, which may hold a key."""
-        try:
-            parts = urlsplit(url.strip() if "://" in url else f"http://{url.strip()}")
-            host, port = parts.hostname, parts.port
-        except ValueError:
-            raise InputError("--url is not an address. Give one like http://HOST:8080.") from None
-        if parts.username is not None or parts.query:
-            raise InputError(
-                f"--url takes no user, password or query. Put a key in {KEY_VARIABLE}."
-            )
-        is_plain = all("!" <= character <= "~" for character in parts.netloc + parts.path)
-        if parts.scheme not in ("http", "https") or not host or not is_plain:
-            raise InputError("--url is not an HTTP address. Give one like http://HOST:8080.")
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
-        base = parts.path.rstrip("/")
-        path = base if base.endswith("/tokenize") else f"{base.removesuffix('/v1')}/tokenize"
-        return cls(parts.scheme == "https", host, port, path, key)
+class Reply(NamedTuple):
+    status: int
+    content: bytes
+    retry_after: int
+
+    def __str__(self) -> str:
+        return f"HTTP {self.status} {responses.get(self.status, '')}".rstrip()
+
+    def as_unavailable(self) -> ServerUnavailable:
+        advice = _ADVICE.get(self.status, "See its log.")
+        if 300 <= self.status < 400:
+            advice = "It redirects, which is not followed. Give the final address."
+        return ServerUnavailable(f"answers {self}. {advice}")
 
 
 class Client:
-    def __init__(self, address: Address, timeout: float) -> None:
-        kind = http.client.HTTPSConnection if address.is_secure else http.client.HTTPConnection
-        self._address, self._timeout = address, timeout
-        port = address.port or kind.default_port
-        self._connection = kind(address.host, port, timeout=timeout)
+    """One thread at a time may post. Any may close it."""
+
+    def __init__(self, address: Address) -> None:
+        self._url = f"{address.origin}{address.prefix}/tokenize"
         self._headers = {"Content-Type": "application/json"}
         if address.key:
             self._headers["Authorization"] = f"Bearer {address.key}"
+        self._loop, self._in_use = asyncio.new_event_loop(), threading.Lock()
+        self._session: aiohttp.ClientSession | None = None
+        self._task: asyncio.Task[Reply] | None = None
 
-    def post(self, body: object) -> tuple[int, bytes]:
-        """The status and the content, unless the server is not serving."""
-        try:
-            status, content = self._post_once_or_twice(json.dumps(body).encode())
-        except TimeoutError:
-            slow = f"is slow: no reply within {self._timeout:g} s. Raise --timeout"
-            raise self._unavailable(slow) from None
-        except (OSError, UnicodeError, http.client.HTTPException) as error:
-            why = getattr(error, "strerror", None) or type(error).__name__
-            raise self._unavailable(f"is down, or cannot be reached ({why})") from None
-        if 300 <= status < 400:
-            raise self._unavailable("redirects, which is not followed. Give the final address")
-        if status in _NOT_SERVING:
-            raise self._unavailable(f"{_NOT_SERVING[status]} (HTTP {status})")
-        return status, content
-
-    def excerpt(self, status: int, content: bytes) -> str:
-        """A server may repeat the request's headers."""
-        text = content.decode(errors="replace")
-        if key := self._address.key:
-            for spelling in (key, json.dumps(key)[1:-1]):
-                text = text.replace(spelling, f"${KEY_VARIABLE}")
-        return f"HTTP {status}: {' '.join(text.split())[:_LONGEST_EXCERPT]}"
+    def post(
+        self, body: object, timeout: float, is_trouble: Callable[[Reply], bool], *, is_up: bool
+    ) -> Reply:
+        """The first reply that is no trouble, or the last. One that `is_up` may restart."""
+        lost = aiohttp.ClientConnectorError
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_result(is_trouble)
+            | tenacity.retry_if_exception(
+                lambda error: (
+                    isinstance(error, aiohttp.ClientError)
+                    and (is_up or not isinstance(error, lost))
+                )
+            ),
+            stop=_is_past_patience,
+            wait=_pause,
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        data = json.dumps(body, ensure_ascii=False).encode()
+        with self._in_use:
+            if self._loop.is_closed():
+                raise RunStopped
+            self._task = self._loop.create_task(retrying(self._post, data, timeout))
+            try:
+                return self._loop.run_until_complete(self._task)
+            except asyncio.CancelledError:
+                raise RunStopped from None
+            except asyncio.TimeoutError:
+                slow = f"is slow: no whole reply within {timeout:g} s. Raise --timeout."
+                raise ServerUnavailable(slow) from None
+            except ssl.SSLError:
+                untrusted = "has no TLS certificate that this machine trusts. Check --url."
+                raise ServerUnavailable(untrusted) from None
+            except aiohttp.ClientError as error:
+                what = "cannot be reached" if isinstance(error, lost) else "drops its connections"
+                raise ServerUnavailable(f"is down, or {what}.") from None
 
     def close(self) -> None:
-        self._connection.close()
+        with suppress(RuntimeError):  # It is closed already.
+            self._loop.call_soon_threadsafe(lambda: self._task and self._task.cancel())
+        with self._in_use:
+            if self._session and not self._loop.is_closed():
+                self._loop.run_until_complete(self._session.close())
+            self._loop.close()
 
-    def _post_once_or_twice(self, body: bytes) -> tuple[int, bytes]:
-        """A server may close an idle connection without saying so."""
-        was_open = self._connection.sock is not None
-        try:
-            return self._post(body)
-        except ConnectionError:
-            if not was_open:
-                raise
-            self.close()
-            return self._post(body)
+    async def _post(self, data: bytes, timeout: float) -> Reply:
+        self._session = self._session or aiohttp.ClientSession(headers=self._headers)
+        deadline = aiohttp.ClientTimeout(total=timeout)
+        async with self._session.post(
+            self._url, data=data, timeout=deadline, allow_redirects=False
+        ) as response:
+            content = bytearray()
+            while len(content) < MAX_REPLY_BYTES and (part := await response.content.readany()):
+                content += part
+            wait = response.headers.get("Retry-After", "")
+            return Reply(response.status, bytes(content), int(wait[:9]) if wait.isdecimal() else 0)
 
-    def _post(self, body: bytes) -> tuple[int, bytes]:
-        try:
-            self._connection.request("POST", self._address.path, body, self._headers)
-        except ConnectionError:
-            # It may have refused a long text before reading it all, and said so.
-            if self._connection.sock is None:
-                raise
-        response = self._connection.getresponse()
-        content = response.read(MAX_REPLY_BYTES)
-        if not response.isclosed():
-            self.close()
-        return response.status, content
 
-    def _unavailable(self, what: str) -> ServerUnavailable:
-        self.close()
-        return ServerUnavailable(f"The server {what}. That is no verdict on its tokenizer.")
+def _pause(state: tenacity.RetryCallState) -> float:
+    usual = PAUSES[min(state.attempt_number, len(PAUSES)) - 1]
+    if state.outcome is None or state.outcome.failed:
+        return usual
+    return max(usual, float(state.outcome.result().retry_after))
+
+
+def _is_past_patience(state: tenacity.RetryCallState) -> bool:
+    return (
+        state.attempt_number > len(PAUSES) or state.idle_for + state.upcoming_sleep > LONGEST_WAIT
+    )

@@ -29,5 +29,11 @@ class Format:
     """The options that hold the paths of its other files."""
     special_tokens_feature: str = "special_tokens"
     """What an adapter declares to be sent `add_special_tokens` on it."""
-    unset_flags: Sequence[str] = ()
-    """A request's flags that are never true on it, though they take no feature."""
+    unset_parameters: Sequence[str] = ()
+    """A request's parameters that are never set on it, though they take no feature."""
+    kind_of_file: str = ""
+    """For a format whose files go by many names."""
+
+    @property
+    def title(self) -> str:
+        return self.kind_of_file or self.file_names[0]

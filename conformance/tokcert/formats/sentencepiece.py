@@ -62,6 +62,7 @@ def _varint(message: bytes, at: int) -> tuple[int, int]:
 SENTENCEPIECE = Format(
     name="sentencepiece",
     file_names=("tokenizer.model",),
+    kind_of_file=".model files",
     features=frozenset((*DECODING, "tokens", "bos_eos", "literal_special_tokens")),
     read_vocabulary=_read_vocabulary,
     special_tokens_feature="bos_eos",

@@ -17,8 +17,9 @@ def _read_vocabulary(content: bytes, options: Options) -> Vocabulary:
 TIKTOKEN = Format(
     name="tiktoken",
     file_names=("ranks.tiktoken",),
+    kind_of_file="rank files",
     features=frozenset((*ADDED_TOKENS, *DECODING)),
     read_vocabulary=_read_vocabulary,
     options={"encoding": None, "pattern": "", "added_tokens": []},
-    unset_flags=("skip_special_tokens",),
+    unset_parameters=("skip_special_tokens",),
 )

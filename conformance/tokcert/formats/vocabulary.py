@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
+UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -29,6 +31,12 @@ class Vocabulary:
     @cached_property
     def one_character_pieces(self) -> frozenset[str]:
         return frozenset(token for token in self.tokens.values() if len(token) == 1)
+
+    @cached_property
+    def added_ids_but_unknown(self) -> frozenset[int]:
+        """Any text can give the unknown token."""
+        added = (one for one in self.added if one["content"] not in UNKNOWN_TOKENS)
+        return frozenset(one["id"] for one in added) - {self.unknown_id}
 
     def spell(self, ids: list[int]) -> list[str | None]:
         return [self.tokens.get(one) for one in ids]

@@ -9,10 +9,12 @@ from operator import ne
 from typing import Any
 
 from tokcert.judging.acceptance import accepted_because, agrees
+from tokcert.judging.lengths import Length
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, Series, fingerprint
 from tokcert.judging.ties import TieTest, tie_test
-from tokcert.protocol.operations import Answer, output_named
+from tokcert.protocol.offsets import Texts
+from tokcert.protocol.operations import ENCODE, Answer, output_named
 from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import Answers
 from tokcert.suite.groups import Kind
@@ -33,6 +35,12 @@ class Judge:
     results: Results
 
     def judge_case(self, batch: Batch, records: Sequence[Record], answers: Answers) -> None:
+        answered = records[: len(answers)]
+        if answers.errors:
+            answered = [one for at, one in enumerate(answered) if at not in answers.errors]
+        if batch.group.operation is ENCODE:
+            texts = [record.input for record in answered]
+            self._note_answered(texts, filter(None, answers.columns["ids"]))
         if self._is_all_exact(records, answers):
             self.results.counts[batch.slot]["passed"] += len(batch)
             self._note_exact(batch, batch.indexes)
@@ -69,6 +77,10 @@ class Judge:
             wrong = sorted(
                 {*compress(range(len(points)), map(ne, actual, expected))}.union(answers.errors)
             )
+        # The last code point makes the longest text.
+        last = next((at for at in reversed(range(len(points))) if at not in answers.errors), None)
+        if last is not None:
+            self._note_answered(fill(batch.group.context, [points[last]]), [actual[last]])
         edges = batch.edges_within or frozenset()
         wrong = [at for at in wrong if points[at] not in edges] if edges else list(wrong)
         judged = len(points) - len(edges.intersection(points) if edges else ())
@@ -144,7 +156,7 @@ class Judge:
         aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
         values = output_named(aspect).contrast(upstream[aspect], actual[aspect])
         difference = Difference(batch, aspect, index, *values)
-        difference.bulk_record = record
+        difference.held_record = record
         alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
         text = f"{record.text} {record.pair or ''}"
         if self.level == "core" and (
@@ -162,8 +174,9 @@ class Judge:
     def _in_unit(self, answer: Answer, record: Record) -> Answer:
         if self.offset_unit == "scalar":
             return answer
+        texts = Texts(record.text, record.pair, record.in_pair)
         return {
-            name: output_named(name).in_unit(value, record, self.offset_unit)
+            name: output_named(name).in_unit(value, texts, self.offset_unit)
             for name, value in answer.items()
         }
 
@@ -183,15 +196,15 @@ class Judge:
         error: AdapterError,
         record: Record | None = None,
     ) -> None:
-        if error.kind == "unsupported" and batch.needs:
-            self.results.counts[batch.slot].update(["declined", "refused"])
-            self.results.refused_features.setdefault(batch.slot.feature, error.message)
-        elif error.kind == "unsupported" and self.suite.may_decline_texts:
-            self.results.counts[batch.slot].update(["declined", "refused"])
+        failure = Difference(batch, batch.aspect, index, expected, None, error, held_record=record)
+        if error.stated_sizes is not None and failure.record.text:
+            self.results.too_long.append(failure)
         else:
-            failure = Difference(batch, batch.aspect, index, expected, None, error)
-            failure.bulk_record = record
-            self.results.fail(failure)
+            self.results.count_unanswered(failure)
+
+    def _note_answered(self, texts: Sequence[str], ids: Iterable[Sequence[int]]) -> None:
+        longest = self.results.longest_answered
+        longest[self.model.key] = Length.longest(texts, ids).or_longer(longest[self.model.key])
 
     def fail_to_load(self, batch: Batch, error: AdapterError) -> None:
         first, inputs = batch.indexes[0], batch.group.inputs

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tokcert.console.errors import InputError
+from tokcert.judging.outcomes import Reason
 from tokcert.storage.schemas import suggestion
 from tokcert.suite import sweeps
 from tokcert.suite.groups import Group, Kind
@@ -24,8 +25,20 @@ class Selection:
     sweep: str = "edges"
     profiles: Sequence[str] = ()
     select: Sequence[str] = ()
+    cases: frozenset[str] | None = None
+    """Exactly these, as pytest chooses them."""
+
+    @property
+    def arguments(self) -> list[str]:
+        """Those of `tokcert run` that choose it."""
+        words = [word for glob in self.select for word in ("--select", glob)]
+        words += (word for profile in self.profiles for word in ("--profile", profile))
+        words += ["--level", self.level] if self.level != "core" else []
+        return words + (["--sweep", self.sweep] if self.sweep != "edges" else [])
 
     def has_case(self, case: str) -> bool:
+        if self.cases is not None:
+            return case in self.cases
         # A bare file stem selects its cases.
         return not self.select or any(
             fnmatchcase(case, glob) or case.startswith(f"{glob}/") for glob in self.select
@@ -75,6 +88,8 @@ class Batch:
 class Task:
     model: Model
     batches: list[Batch]
+    unaskable: Mapping[tuple[Slot, Reason], int] = field(default_factory=dict)
+    """Checks that were found, as they were planned, to be beyond asking."""
 
 
 def plan(suite: Suite, selection: Selection) -> list[Task]:

@@ -1,5 +1,6 @@
 """What a run found, check by check."""
 
+import json
 import marshal
 import zlib
 from array import array
@@ -9,8 +10,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from tokcert.console.text import quoted
+from tokcert.judging.lengths import Length
+from tokcert.judging.outcomes import Reason, Tally
 from tokcert.judging.plan import Batch, Slot
-from tokcert.protocol.replies import AdapterError
+from tokcert.protocol.operations import InputKind
+from tokcert.protocol.replies import AdapterError, NotServed
 from tokcert.protocol.shapes import all_of
 from tokcert.suite.records import Record
 from tokcert.suite.sweeps import fill
@@ -46,8 +51,8 @@ class Difference:
     error: AdapterError | None = None
     count: int = 1
     stretch_fingerprint: int | None = None
-    bulk_record: Record | None = None
-    """A bulk group does not hold its inputs."""
+    held_record: Record | None = None
+    """For a group that does not hold its inputs."""
     others: Sequence[int] = ()
     """In a bulk case, the indexes of the other failures that it stands for."""
 
@@ -68,16 +73,22 @@ class Difference:
         group = self.batch.group
         if group.is_sweep:
             return Record(fill(group.context, [self.index])[0])
-        return (self.bulk_record or Record()) if group.is_bulk else group.inputs[self.index]
+        return self.held_record or (group.inputs[self.index] if group.inputs else Record())
 
     @property
     def text(self) -> str:
-        """The input, or for decoding, the text that it should give."""
+        """The input as text or, for decoding, the text that it should give."""
         record = self.record
-        if record.ids is None:
-            return record.text
+        if isinstance(record.input, str):
+            return record.input
+        if self.batch.group.operation.input_kind is InputKind.JSON:
+            return json.dumps(record.input, ensure_ascii=False)
         answer = record.answer[self.batch.group.operation.output.name]
         return "".join(answer) if isinstance(answer, str) or all_of(str, answer) else ""
+
+    @property
+    def length(self) -> Length:
+        return Length.longest([self.record.text], [self.expected if self.aspect == "ids" else ()])
 
     @property
     def fingerprint(self) -> int:
@@ -93,11 +104,7 @@ def fingerprint(answer: Any) -> int:
 
 @dataclass
 class Results:
-    counts: defaultdict[Slot, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """`passed`, `failed`, `declined` by the adapter, or `undeclared` and so never sent.
-
-    `refused` counts those of the declined checks whose model did load.
-    """
+    counts: defaultdict[Slot, Tally] = field(default_factory=lambda: defaultdict(Counter))
     failures: list[Difference] = field(default_factory=list)
     exact: defaultdict[Series, "array[int]"] = field(
         default_factory=lambda: defaultdict(partial(array, "i"))
@@ -109,12 +116,36 @@ class Results:
     core_examples: dict[str, Difference] = field(default_factory=dict)
     declined: dict[str, str] = field(default_factory=dict)
     """By model key, what the adapter said."""
-    refused_features: dict[str, str] = field(default_factory=dict)
-    """By feature, what the adapter said when it declined a request."""
+    undeclared_features: set[str] = field(default_factory=set)
+    """Those that a check needed."""
+    said: dict[tuple[Reason, str], str] = field(default_factory=dict)
+    """By reason and feature, the first words with which an input went unanswered."""
+    longest_answered: defaultdict[str, Length] = field(default_factory=lambda: defaultdict(Length))
+    """By model key."""
+    too_long: list[Difference] = field(default_factory=list)
+    """Declined for their length. They are counted once it is known what else was answered."""
+    unreached_entries: dict[str, int] = field(default_factory=dict)
+    """By model key."""
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """By case."""
 
     def fail(self, difference: Difference) -> None:
         self.counts[difference.batch.slot]["failed"] += difference.count
         self.failures.append(difference)
+
+    def count_unanswered(self, failure: Difference) -> None:
+        """An adapter may decline a feature, and a server's trouble is not its tokenizer's."""
+        error, batch = failure.error, failure.batch
+        assert error
+        if error.kind in ("unsupported", "refused") and batch.needs:
+            reason = Reason.DECLINED_FEATURE
+        elif isinstance(error, NotServed):
+            reason = Reason.REFUSED_TEXT if error.kind == "refused" else Reason.SERVER_ERROR
+        else:
+            return self.fail(failure)
+        self.counts[batch.slot][reason] += failure.count
+        example = "" if batch.needs else f", for {quoted(failure.text)}"
+        self.said.setdefault((reason, batch.slot.feature), error.message + example)
 
     def offer_example(self, reason: str, example: Difference) -> None:
         """The shortest is kept."""
@@ -132,4 +163,12 @@ class Results:
         for reason, example in later.core_examples.items():
             self.offer_example(reason, example)
         self.declined |= later.declined
-        self.refused_features = later.refused_features | self.refused_features
+        for key, words in later.said.items():
+            self.said.setdefault(key, words)
+        for model, length in later.longest_answered.items():
+            self.longest_answered[model] = length.or_longer(self.longest_answered[model])
+        self.undeclared_features |= later.undeclared_features
+        self.too_long += later.too_long
+        self.unreached_entries |= later.unreached_entries
+        for case, seconds in later.seconds.items():
+            self.seconds[case] += seconds

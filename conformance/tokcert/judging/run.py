@@ -1,19 +1,22 @@
-"""One whole run: plan, start the adapter, check, and clean up."""
+"""Asking and judging: from an adapter and its tasks to a run in which every check has ended."""
 
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from tokcert.console.errors import AdapterDidNotStart
 from tokcert.console.progress import progress
-from tokcert.judging.plan import Selection, Slot, in_running_order, plan
+from tokcert.judging.jobs import Jobs, TaskStream
+from tokcert.judging.lengths import LengthLimit, length_limit
+from tokcert.judging.outcomes import Reason, Tally, summarize
+from tokcert.judging.plan import Selection, Slot, Task
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.runner import Runner
-from tokcert.protocol.process import Connection
 from tokcert.protocol.replies import AdapterError, Implementation
-from tokcert.protocol.session import Limits, Session
+from tokcert.protocol.session import Session, Subject
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
@@ -21,69 +24,94 @@ _LOG_LINES_SHOWN = 15
 _ALLOCATIONS_PER_COLLECTION = 100_000
 
 Key = TypeVar("Key")
+Tasks = list[Task] | TaskStream
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
     suite: Suite
     selection: Selection
+    subject: Subject
     implementation: Implementation
     results: Results
-    """With a count of `planned` checks in each slot."""
-    new_session: Callable[[], Session]
     interrupted: bool = False
     stopped_because: str | None = None
     log: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    """What fails the run without being a failed check."""
+    length_limits: dict[str, LengthLimit] = field(default_factory=dict)
+    """By model key."""
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.interrupted or self.stopped_because is not None
 
     def declares_format_of(self, model: Model) -> bool:
         return self.suite.format_sent(model) in self.implementation.formats
 
-    def counts_by(self, key: Callable[[Slot], Key]) -> defaultdict[Key, Counter[str]]:
-        totals: defaultdict[Key, Counter[str]] = defaultdict(Counter)
+    def counts_by(self, key: Callable[[Slot], Key]) -> defaultdict[Key, Tally]:
+        totals: defaultdict[Key, Tally] = defaultdict(Counter)
         for slot, counts in self.results.counts.items():
             totals[key(slot)].update(counts)
         return totals
 
 
-def run_checks(
-    connect: Callable[[], Connection],
+def ask_and_judge(
+    subject: Subject,
     suite: Suite,
     selection: Selection,
+    tasks_for: Callable[[Implementation, Session], Tasks],
     *,
-    limits: Limits | None = None,
-    jobs: int = 1,
     stops_at: Callable[[Difference], bool] = lambda failure: False,
 ) -> Run:
-    limits = limits or Limits()
-    tasks = in_running_order(plan(suite, selection))
-    sessions = [Session(connect, limits) for _ in range(min(jobs, len(tasks)))]
-    # Answers are millions of small lists in no cycle, which the collector would keep walking.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    try:
-        implementation = greet(sessions[0])
-        total = sum(len(batch) for task in tasks for batch in task.batches)
-        with progress("Checking", total) as advance:
-            runner = Runner(suite, implementation, selection, limits, advance, stops_at)
-            results = runner.run(tasks, sessions)
-    finally:
-        gc.set_threshold(*thresholds)
+    limits = subject.new_limits()
+    sessions = [Session(subject.connect, limits) for _ in range(subject.jobs)]
+    with ExitStack() as stack:
+        # Answers are millions of small lists in no cycle, which the collector would keep walking.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         for session in sessions:
-            session.close()
-    for batch in (batch for task in tasks for batch in task.batches):
-        results.counts[batch.slot]["planned"] += len(batch)
+            stack.callback(session.close)
+        implementation = greet(sessions[0])
+        tasks = tasks_for(implementation, sessions[0])
+        level = selection.level if isinstance(tasks, list) else "exact"
+        runner = Runner(suite, implementation, replace(selection, level=level), stops_at=stops_at)
+        jobs = Jobs(runner, sessions)
+        if isinstance(tasks, list):
+            total = sum(len(batch) for task in tasks for batch in task.batches)
+            runner.advance = stack.enter_context(progress("Checking", total))
+            jobs.run_all(tasks)
+        else:
+            jobs.run_stream(tasks)
+    results, length_limits = jobs.results, _settle_long_texts(jobs.results)
+    for tally in results.counts.values():
+        tally[Reason.STOPPED] = tally["planned"] - sum(summarize(tally).values())
     return Run(
         suite,
         selection,
+        subject,
         implementation,
         results,
-        new_session=lambda: Session(connect, Limits(limits.timeout, limits.load_timeout)),
-        interrupted=runner.was_interrupted,
-        stopped_because=runner.stopped_because,
-        log=sessions[0].log,
+        jobs.was_interrupted,
+        jobs.stopped_because,
+        sessions[0].log,
+        length_limits,
     )
+
+
+def _settle_long_texts(results: Results) -> dict[str, LengthLimit]:
+    by_model = defaultdict(list)
+    for failure in results.too_long:
+        by_model[failure.batch.slot.model].append(failure)
+    limits = {}
+    for model, declined in by_model.items():
+        lengths = [(one.length, one.error) for one in declined if one.error]
+        if limit := length_limit(results.longest_answered[model], lengths):
+            limits[model] = limit
+        for failure in declined:
+            if limit:
+                results.counts[failure.batch.slot][Reason.TOO_LONG] += failure.count
+            else:
+                results.count_unanswered(failure)
+    return limits
 
 
 def greet(session: Session) -> Implementation:

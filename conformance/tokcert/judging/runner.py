@@ -1,20 +1,19 @@
-"""Running planned tasks against an adapter, in one or more processes."""
+"""Putting a planned task to an adapter."""
 
-import queue
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
-from tokcert.console.waiting import STEP_SECONDS
 from tokcert.judging.judge import Judge
+from tokcert.judging.outcomes import Reason
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Difference, Results
 from tokcert.protocol.operations import ENCODE, Message
 from tokcert.protocol.replies import AdapterError, Implementation
-from tokcert.protocol.session import Answers, Limits, RunStopped, Session
+from tokcert.protocol.session import Answers, RunStopped, Session
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.recipes import Recipe
@@ -30,73 +29,27 @@ class Runner:
     suite: Suite
     implementation: Implementation
     selection: Selection
-    limits: Limits
     advance: Callable[[int], None] = lambda checks: None
     stops_at: Callable[[Difference], bool] = lambda failure: False
-    was_interrupted: bool = False
-    stopped_because: str | None = None
     _sweep: tuple[str, SweepAnswers] | None = field(default=None, init=False)
     _sweep_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
-
-    def run(self, tasks: list[Task], sessions: list[Session]) -> Results:
-        """The results do not depend on how many sessions share the work."""
-        parts = [Results() for _ in tasks]
-        todo = iter(list(zip(tasks, parts, strict=True)))
-        endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
-        workers = [
-            threading.Thread(target=self._work, args=[session, todo, endings], daemon=True)
-            for session in sessions
-        ]
-        try:
-            for worker in workers:
-                worker.start()
-            for _ in workers:
-                if error := _next_ending(endings):
-                    self._halt(sessions)
-                    raise error
-        except KeyboardInterrupt:
-            self.was_interrupted = True
-            self._halt(sessions)
-        for worker in filter(threading.Thread.is_alive, workers):
-            worker.join()
-        results = Results()
-        for part in parts:
-            results.merge(part)
-        return results
 
     def load_request(self, model: Model) -> Message:
         return self.suite.load_request(model, self.implementation.features)
 
-    def _halt(self, sessions: list[Session]) -> None:
-        self.limits.halt.set()
-        for session in sessions:
-            session.close()
-
-    def _work(
-        self,
-        session: Session,
-        todo: Iterator[tuple[Task, Results]],
-        endings: queue.SimpleQueue[Exception | None],
-    ) -> None:
-        try:
-            for task, results in todo:
-                self.run_task(task, session, results)
-        except RunStopped as stopped:
-            self.stopped_because = self.stopped_because or str(stopped) or None
-            self.limits.halt.set()
-        except Exception as error:
-            endings.put(error)
-        endings.put(None)
-
     def run_task(self, task: Task, session: Session, results: Results) -> None:
         declared = self.implementation
+        has_format = self.suite.format_sent(task.model) in declared.formats
         batches = []
         for batch in task.batches:
-            if set(batch.needs) <= set(declared.features):
-                batches.append(batch)
+            if not (has_format or self.selection.profiles):
+                results.counts[batch.slot][Reason.UNDECLARED_FORMAT] += len(batch)
+            elif lacking := set(batch.needs).difference(declared.features):
+                results.undeclared_features |= lacking
+                results.counts[batch.slot][Reason.UNDECLARED_FEATURE] += len(batch)
             else:
-                results.counts[batch.slot]["undeclared"] += len(batch)
-                self.advance(len(batch))
+                batches.append(batch)
+        self.advance(sum(map(len, task.batches)) - sum(map(len, batches)))
         if not batches:
             return
         judge = Judge(self.suite, task.model, self.selection.level, declared.offset_unit, results)
@@ -105,7 +58,7 @@ class Runner:
                 self._run_group(list(alike), session, judge)
         else:
             self.advance(sum(map(len, batches)))
-            self._stop_if_due(results.failures)
+            self._stop_if_due(results.failures, session)
 
     def _load(self, model: Model, batches: list[Batch], session: Session, judge: Judge) -> bool:
         """Loads the model. If it is refused, that decides its checks, and this is false."""
@@ -130,7 +83,7 @@ class Runner:
                 session.load(self.load_request(model))
             return True
         except AdapterError as error:
-            self.limits.hangs += error.kind == "timeout"
+            session.limits.hangs += error.kind == "timeout"
             if error.kind == "unsupported" and not model.defect_of:
                 self._decline(batches, error.message, judge)
                 return False
@@ -156,37 +109,48 @@ class Runner:
                 # The user asked for this very profile.
                 judge.fail_to_load(batch, AdapterError("unsupported", why))
             else:
-                judge.results.counts[batch.slot]["declined"] += len(batch)
+                judge.results.counts[batch.slot][Reason.DECLINED_MODEL] += len(batch)
 
     def _run_group(self, batches: list[Batch], session: Session, judge: Judge) -> None:
         """While the adapter answers one batch, the last is judged and the next is prepared."""
         session.begin_case()
-        seen = len(judge.results.failures)
-        group = batches[0].group
+        results, group = judge.results, batches[0].group
+        seen, started = len(results.failures), time.monotonic()
         if group.is_sweep:
             known = self._sweep_answers(group)
             prepared = (self._prepare_sweep(batch, known, judge) for batch in batches)
         else:
             inputs = self.suite.inputs(group)
+            if isinstance(inputs, Recipe) and (count := inputs.count_unreached()):
+                results.unreached_entries[group.model] = count
             prepared = (self._prepare(batch, inputs, judge) for batch in batches)
         following = next(prepared)
         session.submit(following[0])
+        gives_up = False
         for batch in batches:
-            request, judge_answers = following
-            following = next(prepared, following)
-            answers = session.collect(request)
-            # The other huge texts of the case would only be waited for too.
-            gives_up = batch.is_huge and any(e.kind == "timeout" for e in answers.errors.values())
-            try:
-                if batch is not batches[-1] and not gives_up:
-                    session.submit(following[0])
-            finally:
-                judge_answers(answers)
+            ended_before = results.counts[batch.slot].total() + len(results.too_long)
+            if not gives_up:
+                request, judge_answers = following
+                following = next(prepared, following)
+                answers = session.collect(request)
+                # The other huge texts of the case would only be waited for too.
+                kinds = {error.kind for error in answers.errors.values()}
+                gives_up = batch.is_huge and "timeout" in kinds
+                try:
+                    if answers.stopped:
+                        raise answers.stopped
+                    if batch is not batches[-1] and not gives_up:
+                        session.submit(following[0])
+                finally:
+                    judge_answers(answers)
             self.advance(len(batch))
-            self._stop_if_due(judge.results.failures[seen:])
-            seen = len(judge.results.failures)
-            if gives_up:
-                break
+            results.seconds[group.case] += time.monotonic() - started
+            started = time.monotonic()
+            self._stop_if_due(results.failures[seen:], session)
+            seen = len(results.failures)
+            ended = results.counts[batch.slot].total() + len(results.too_long) - ended_before
+            if ended < len(batch):
+                results.counts[batch.slot][Reason.GAVE_UP] += len(batch) - ended
 
     def _prepare(
         self, batch: Batch, inputs: Recipe | list[Record], judge: Judge
@@ -211,14 +175,8 @@ class Runner:
                 self._sweep = group.answers, self.suite.sweep_answers(group)
             return self._sweep[1]
 
-    def _stop_if_due(self, failures: list[Difference]) -> None:
-        if self.limits.is_used_up:
+    def _stop_if_due(self, failures: list[Difference], session: Session) -> None:
+        if session.limits.is_used_up:
             raise RunStopped("The run stopped early: the adapter crashed or hung too often.")
         if any(map(self.stops_at, failures)):
             raise RunStopped("The run stopped at the first failure, as asked.")
-
-
-def _next_ending(endings: queue.SimpleQueue[Exception | None]) -> Exception | None:
-    while True:
-        with suppress(queue.Empty):
-            return endings.get(timeout=STEP_SECONDS)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import Enum
 
+from tokcert.judging.outcomes import Reason, summarize
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
-from tokcert.judging.verdicts import summarize
 from tokcert.known.entries import Coverage, Entry
 from tokcert.known.pins import Pin, pin_of
 from tokcert.known.scopes import Loading, Scope, counts_by_scope
@@ -25,16 +25,12 @@ class Change(Enum):
 _MENDED = (Change.PASSES, Change.LOADS)
 
 
-def was_cut_short(run: Run) -> bool:
-    return run.interrupted or run.stopped_because is not None
-
-
 class Changes:
     def __init__(self, entries: Sequence[Entry], run: Run) -> None:
-        self._coverage = Coverage(entries, run.suite)
+        self._entries, self._coverage = entries, Coverage(entries, run.suite)
         self._covered = self._coverage.sort(run.results.failures)
         self._counts = counts_by_scope(run)
-        self._was_cut_short = was_cut_short(run)
+        self._was_cut_short = run.was_cut_short
 
     def failures(self, entry: Entry, scope: Scope) -> list[Difference]:
         return self._covered.get((entry, scope), [])
@@ -58,6 +54,12 @@ class Changes:
             and all(map(self._coverage.is_shared, failing))
             and all(changes[scope] in (Change.FEWER, Change.DIFFERENT) for scope in failing)
         )
+
+    def is_for_the_better(self, scope: Scope, change: Change) -> bool:
+        """Fixing one cause may change the answers of another that shares its scope."""
+        if change is Change.DIFFERENT:
+            return any(scope in entry.pins and self.is_fixed(entry) for entry in self._entries)
+        return change in (*_MENDED, Change.FEWER)
 
     def _is_judged(self, scope: Scope) -> bool:
         if scope not in self._counts:
@@ -90,4 +92,5 @@ def _change_in_loading(pin: Pin, now: Pin, counts: Counter[str]) -> Change | Non
     if counts["passed"] or counts["failed"]:
         return Change.LOADS
     # Declining a model is a failure only under --profile. Without it, nothing has changed.
-    return None if counts["declined"] and pin.digest == "unsupported" else Change.UNSUPPORTED
+    is_declined = counts[Reason.DECLINED_MODEL] or counts[Reason.UNDECLARED_FORMAT]
+    return None if is_declined and pin.digest == "unsupported" else Change.UNSUPPORTED

@@ -14,6 +14,7 @@ from tokcert.known.pins import spell_pins
 from tokcert.storage.schemas import FORMAT_VERSION
 
 _HEADER = re.compile(r"""\s*\[\[\s*["']?failure["']?\s*\]\]""")
+_LEVEL = re.compile(r"""(?m)^\s*["']?level["']?\s*=.*\n""")
 
 
 class Block(NamedTuple):
@@ -72,13 +73,24 @@ def _block(lines: list[str]) -> Block:
 
 def edit(known: KnownFailures, edited: Sequence[Entry | None], added: Sequence[Entry]) -> str:
     """`edited` has each of the file's entries as it should be, or None to remove it."""
-    text, blocks = split_entries(known)
+    preamble, blocks = split_entries(known)
+    text = _with_key(_with_key(preamble, "models", known.models), "suite", known.suite)
     for old, new, block in zip(known.entries, edited, blocks, strict=True):
         if new is None:
             text += block.gap.lstrip("\n")
         else:
             text += (block.entry if new.pins == old.pins else _pinned(block.entry, new)) + block.gap
     return "\n".join([text.rstrip("\n") + "\n", *map(_spelled, added)])
+
+
+def _with_key(preamble: str, key: str, value: str | list[str] | None) -> str:
+    if key not in tomlkit.parse(preamble):
+        # tomlkit would put it below the comments that end the preamble.
+        preamble = _LEVEL.sub(lambda line: f"{line[0]}{key} = false\n", preamble, count=1)
+    document = tomlkit.parse(preamble)
+    if document.get(key) != value:
+        document[key] = value
+    return document.as_string()
 
 
 def _spelled(entry: Entry) -> str:

@@ -12,7 +12,8 @@ from tokcert.console.errors import InputError
 from tokcert.judging.results import Difference
 from tokcert.known.pins import Pin, read_narrow_pins, read_wide_pins
 from tokcert.known.scopes import Scope, narrow_scope, wide_scope
-from tokcert.storage.files import parse_toml, read_text
+from tokcert.storage.files import parse_toml
+from tokcert.storage.migrations import migrated_known_failures
 from tokcert.storage.schemas import suggestion, validate
 from tokcert.suite.suite import Suite
 from tokcert.suite.sweeps import CODE_POINTS
@@ -82,17 +83,16 @@ class KnownFailures:
     path: Path
     text: str
     entries: list[Entry]
-
-
-def read_known_failures(path: Path, suite: Suite, level: str) -> KnownFailures:
-    if not path.exists():
-        raise InputError(f"{path}: does not exist. --update-known-failures writes it.")
-    return parse_known_failures(read_text(path), path, suite, level)
+    suite: str
+    """The version of the suite that it was last updated on, and the start of its digest."""
+    models: list[str] | None
+    """The stock models that the port took. None until an update records them."""
 
 
 def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> KnownFailures:
     document = parse_toml(text, path)
     validate(document, "known-failures", path)
+    document = migrated_known_failures(document)
     if document["level"] != level:
         raise InputError(
             f"{path}: holds the failures at level {document['level']}, and this run is at "
@@ -100,7 +100,7 @@ def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> Kno
         )
     tables = enumerate(document.get("failure", ()))
     entries = [_entry(table, f"{path}: failure[{at}]", suite) for at, table in tables]
-    return KnownFailures(path, text, entries)
+    return KnownFailures(path, text, entries, document["suite"], document.get("models"))
 
 
 def _entry(table: dict[str, Any], place: str, suite: Suite) -> Entry:

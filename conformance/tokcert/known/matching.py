@@ -1,54 +1,62 @@
 """Holding a run against its known failures."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import replace
+from typing import TypedDict
 
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.known.changes import Change, Changes
 from tokcert.known.entries import Entry, KnownFailures
 from tokcert.known.pins import count_checks
-from tokcert.known.scopes import Loading, Scope, is_gone
+from tokcert.known.scopes import Loading, Scope, is_gone, stock_models_taken
 from tokcert.storage.schemas import suggestion
 from tokcert.suite.suite import Suite
 
-_ADVICE = "If that is as it should be, run with --update-known-failures."
 _FIXED = "passes unexpectedly: it no longer fails. --update-known-failures removes it."
 
 
-@dataclass
-class ByCase:
-    problems: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    reasons: dict[str, str] = field(default_factory=dict)
-    """Why the case's known failures may stay."""
+class KnownInfo(TypedDict):
+    reasons: dict[str, str]
+    """By case, why its known failures may stay."""
+    problems: dict[str, list[str]]
+    """By case, those of the report's problems that bear on it."""
+    mended: list[str]
+    """Those of the report's problems that say only that less is wrong than the file has."""
 
 
-def match_known_failures(run: Run, known: KnownFailures) -> ByCase:
-    """Counts pinned failures as known, and adds to the run's problems."""
-    changes, by_case = Changes(known.entries, run), ByCase()
+def match_known_failures(run: Run, known: KnownFailures) -> tuple[Run, list[str], KnownInfo]:
+    """The run with its pinned failures counted as known, and what fails it besides."""
+    changes, info = Changes(known.entries, run), KnownInfo(reasons={}, problems={}, mended=[])
     matched: dict[int, Difference] = {}
     unmatched: set[int] = set()
     problems = unused_entries(known, run.suite)
+
+    def complain(complaint: str, scopes: list[Scope]) -> None:
+        problems.append(f"{known.path}: {complaint}")
+        for case in sorted(_cases_of(scopes, run)):
+            info["problems"].setdefault(case, []).append(problems[-1])
+
     for entry in known.entries:
         changed = changes.under(entry)
+        worse = {one for one in changed if not changes.is_for_the_better(one, changed[one])}
         for scope in entry.pins:
             for failure in changes.failures(entry, scope):
-                if scope in changed:
+                if scope in worse:
                     unmatched.add(id(failure))
                 else:
                     matched[id(failure)] = failure
-                    by_case.reasons.setdefault(failure.batch.slot.case, entry.reason)
+                    info["reasons"].setdefault(failure.batch.slot.case, entry.reason)
         for complaint, scopes in _complaints(entry, changed, changes).items():
-            problems.append(f"{known.path}: {entry.name} {complaint}")
-            for case in _cases_of(scopes, run):
-                by_case.problems[case].append(problems[-1])
-    _count_as_known(run, [failure for key, failure in matched.items() if key not in unmatched])
-    run.problems += problems
-    if not all(problem.endswith(_FIXED) for problem in problems):
-        run.problems.append(_ADVICE)
-    if run.stopped_because and not run.results.failures:
-        run.problems.append("Known failures cannot pass a run that stopped early.")
-    return by_case
+            complain(f"{entry.name} {complaint}", scopes)
+            if worse.isdisjoint(scopes):
+                info["mended"].append(problems[-1])
+    taken = stock_models_taken(run)
+    if lost := [key for key in known.models or () if not taken.get(key, True)]:
+        complain(f"the adapter no longer takes {', '.join(lost)}.", [*map(Loading, lost)])
+    known_now = [failure for key, failure in matched.items() if key not in unmatched]
+    return _with_known(run, known_now), problems, info
 
 
 def _complaints(
@@ -100,10 +108,9 @@ def _why_unused(entry: Entry, suite: Suite) -> str | None:
     return f"the suite has no {gone}.{hint}"
 
 
-def _count_as_known(run: Run, failures: list[Difference]) -> None:
-    results, matched = run.results, set(map(id, failures))
-    results.failures = [failure for failure in results.failures if id(failure) not in matched]
+def _with_known(run: Run, failures: list[Difference]) -> Run:
+    counts, matched = deepcopy(run.results.counts), set(map(id, failures))
     for failure in failures:
-        counts = results.counts[failure.batch.slot]
-        counts["failed"] -= failure.count
-        counts["known"] += failure.count
+        counts[failure.batch.slot].update(failed=-failure.count, known=failure.count)
+    left = [failure for failure in run.results.failures if id(failure) not in matched]
+    return replace(run, results=replace(run.results, counts=counts, failures=left))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tokcert.console.errors import InputError
 from tokcert.judging.results import Difference
 from tokcert.known.scopes import FULL, ROBUSTNESS, Loading, OnModel, OnProfile, Scope
+from tokcert.protocol.operations import ADD_SPECIAL, SKIP_SPECIAL
 from tokcert.storage.canonical import sha256, store_text
 
 _DIGEST_LENGTH = 12
@@ -97,6 +98,8 @@ def _identity(failure: Difference) -> str:
     if failure.is_swept:
         return f"{json.dumps(group.context)} {failure.index} {failure.count} {answer}"
     record = failure.record
-    given = [store_text(record.text), record.pair] if record.ids is None else record.ids
-    flags = [group.add_special_tokens, group.skip_special_tokens]
+    given = (
+        [store_text(record.text), record.pair] if isinstance(record.input, str) else record.input
+    )
+    flags = [one.name in group.parameters for one in (ADD_SPECIAL, SKIP_SPECIAL)]
     return json.dumps([given, flags, failure.batch.aspect, failure.aspect, answer])

@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
+from tokcert.judging.outcomes import Reason, count_answered
 from tokcert.judging.plan import Slot
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.suite.model import family_of
+from tokcert.suite.origin import stock_models
 from tokcert.suite.suite import Suite
 
 FULL, ROBUSTNESS = "full", "robustness"
@@ -87,7 +89,9 @@ def counts_by_scope(run: Run) -> dict[Scope, Counter[str]]:
     for model, totals in run.counts_by(lambda slot: slot.model).items():
         # A model is not loaded for checks that need an undeclared feature.
         own_cases = (case for case, about in run.suite.cases.items() if model in about["models"])
-        if totals["planned"] > totals["undeclared"] or all((c, model) in ran for c in own_cases):
+        if totals["planned"] > totals[Reason.UNDECLARED_FEATURE] or all(
+            (c, model) in ran for c in own_cases
+        ):
             counts[Loading(model)] = totals
     return counts
 
@@ -103,3 +107,14 @@ def is_gone(scope: Scope, suite: Suite) -> bool:
         return scope.model not in models
     profiles = {suite.models[model].profile for model in models if model in suite.models}
     return scope.profile not in profiles | {f"{family_of(one)}-{ROBUSTNESS}" for one in profiles}
+
+
+def stock_models_taken(run: Run) -> dict[str, bool]:
+    """For each stock model that the run had checks for, whether the adapter took it."""
+    stock, taken = stock_models(run.suite), {}
+    for key, tally in run.counts_by(lambda slot: slot.model).items():
+        if not run.declares_format_of(run.suite.models[key]) or key in run.results.declined:
+            taken[key] = False
+        elif count_answered(tally):
+            taken[key] = True
+    return {key: taken[key] for key in taken if key in stock}

@@ -1,42 +1,41 @@
 """Bringing a file of known failures into line with a run."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, count
-from pathlib import Path
 
+from tokcert.console.text import visible
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.known.changes import Changes
-from tokcert.known.editing import blank_file, edit, split_entries
+from tokcert.known.editing import edit
 from tokcert.known.entries import Coverage, Entry, KnownFailures, parse_known_failures
 from tokcert.known.pins import Pin, pin_of
-from tokcert.known.scopes import OnModel, is_gone, narrow_scope, wide_scope
-from tokcert.reports.wording import visible
-from tokcert.storage.files import read_text, write_atomically
-from tokcert.suite.suite import Suite
+from tokcert.known.scopes import (
+    Loading,
+    OnModel,
+    is_gone,
+    narrow_scope,
+    stock_models_taken,
+    wide_scope,
+)
+from tokcert.storage.files import write_atomically
 
 _TO_BE_PINNED = Pin(0, "")
 
-
-def read_for_update(path: Path, suite: Suite, level: str) -> KnownFailures:
-    """The file, or a blank one. One that could not be edited is refused before the run."""
-    text = read_text(path) if path.exists() else ""
-    known = parse_known_failures(text if text.strip() else blank_file(level), path, suite, level)
-    split_entries(known)
-    return known
+Diagnose = Callable[[Run], list[Cause]]
 
 
-def update(known: KnownFailures, run: Run) -> tuple[KnownFailures, str]:
+def update(known: KnownFailures, run: Run, causes_of: Diagnose) -> tuple[KnownFailures, str]:
     """Pins what the run exercised, and leaves the rest. Returns the new file, and what changed."""
     kept = [replace(entry, pins=dict(entry.pins)) for entry in known.entries]
     changes = Changes(kept, run)
     for entry in [entry for entry in kept if changes.is_fixed(entry)]:
         entry.pins.clear()
     _extend_cases_and_ranges(kept, known.entries, run)
-    added = _new_entries(kept, run)
+    added = _new_entries(kept, run, causes_of)
     _pin([*kept, *added], run)
     selection = run.selection
     is_narrowed = selection.select or selection.profiles or selection.sweep == "none"
@@ -45,7 +44,11 @@ def update(known: KnownFailures, run: Run) -> tuple[KnownFailures, str]:
         new if new.pins or (is_narrowed and not old.pins) else None
         for old, new in zip(known.entries, kept, strict=True)
     ]
-    text = edit(known, edited, added)
+    taken = dict.fromkeys(known.models or (), True) | stock_models_taken(run)
+    models = [key for key in sorted(taken) if taken[key] and not is_gone(Loading(key), run.suite)]
+    # After some cases alone, the others may still be new to the file.
+    suite = known.suite if selection.select and known.entries else run.suite.name
+    text = edit(replace(known, suite=suite, models=models), edited, added)
     updated = parse_known_failures(text, known.path, run.suite, selection.level)
     if text != known.text or not (known.path.exists() and known.path.stat().st_size):
         write_atomically(known.path, text)
@@ -79,7 +82,7 @@ def _extend_cases_and_ranges(entries: list[Entry], before: list[Entry], run: Run
                 break
 
 
-def _new_entries(entries: list[Entry], run: Run) -> list[Entry]:
+def _new_entries(entries: list[Entry], run: Run, causes_of: Diagnose) -> list[Entry]:
     """One for each cause of the failures that no entry covers."""
     coverage = Coverage(entries, run.suite)
     left = [failure for failure in run.results.failures if not coverage.pins_over(failure)]
@@ -115,7 +118,7 @@ def _entry(cause: str, reason: str, failures: list[Difference]) -> Entry:
     return Entry(visible(reason), cause, pins={wide_scope(one): _TO_BE_PINNED for one in failures})
 
 
-def _reason(failure: Difference, cause: Cause[Difference]) -> str:
+def _reason(failure: Difference, cause: Cause) -> str:
     if failure.error and failure.error.message not in cause.explanation:
         return f"{cause.explanation} It said: {failure.error.message}"
     return cause.explanation

@@ -1,19 +1,22 @@
 """Offsets, from the scalar values that oracles count to the unit that an adapter counts."""
 
 from itertools import accumulate
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from tokcert.suite.records import Record
+from typing import NamedTuple
 
 _CODECS = {"utf8": ("utf-8", 1), "utf16": ("utf-16-le", 2)}
 
 
-def offsets_in_unit(offsets: list[list[int]], record: "Record", unit: str) -> list[list[int]]:
-    if unit == "scalar":
-        return offsets
-    positions = [_positions(text, unit) for text in (record.text, record.pair or "")]
-    in_pair = record.in_pair or [False] * len(offsets)
+class Texts(NamedTuple):
+    """What offsets point into."""
+
+    text: str
+    pair: str | None
+    in_pair: list[bool] | None
+
+
+def offsets_in_unit(offsets: list[list[int]], texts: Texts, unit: str) -> list[list[int]]:
+    positions = [_positions(text, unit) for text in (texts.text, texts.pair or "")]
+    in_pair = texts.in_pair or [False] * len(offsets)
     return [
         [positions[side][min(end, len(positions[side]) - 1)] for end in span]
         for span, side in zip(offsets, in_pair, strict=False)

@@ -1,18 +1,15 @@
 """What can be asked of a loaded model. Each operation is declared here, and nowhere else."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from operator import eq
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from tokcert.console.errors import InputError
 from tokcert.protocol import shapes
 from tokcert.protocol.chunks import chunks_agree, text_or_chunks
-from tokcert.protocol.offsets import offsets_in_unit
-
-if TYPE_CHECKING:
-    from tokcert.suite.records import Record
+from tokcert.protocol.offsets import Texts, offsets_in_unit
 
 Message = dict[str, Any]
 """A request or a reply."""
@@ -45,7 +42,7 @@ class Output:
     display: Display
     agrees: Callable[[Any, Any], bool] = eq
     """Takes the expected value, then the actual one."""
-    in_unit: Callable[[Any, "Record", str], Any] = lambda value, record, unit: value
+    in_unit: Callable[[Any, Texts, str], Any] = lambda value, texts, unit: value
     """The stored value, counted in the adapter's `offset_unit`."""
     contrast: Callable[[Any, Any], tuple[Any, Any]] = lambda expected, actual: (expected, actual)
     """The two values as a failure keeps them."""
@@ -53,11 +50,33 @@ class Output:
     """How many items the answer to an input must have, where the input alone decides that."""
 
 
+class InputKind(Enum):
+    """The value is its key in an oracle, and in a report's example."""
+
+    TEXT = "text"
+    IDS = "ids"
+    JSON = "input"
+    """Any value that the operation understands, such as an object."""
+
+
 class SecondInput(NamedTuple):
     """A column that a request may have beside its inputs."""
 
     key: str
+    stored_key: str
     feature: str
+
+
+class Parameter(NamedTuple):
+    """A key of the request that holds for all its inputs. Unless a case sets it, it is false."""
+
+    name: str
+    words: str
+    """What a report says of an example that has it."""
+    feature: str | None = None
+    """What an adapter declares to be sent it set."""
+    is_optional: bool = False
+    """Sent only when set, so that an adapter without the feature never sees it."""
 
 
 @dataclass(frozen=True)
@@ -65,14 +84,12 @@ class Operation:
     name: str
     feature: str | None
     """What an adapter declares to be sent this."""
-    input_key: Literal["texts", "ids"]
+    input_key: str
+    input_kind: InputKind
     output: Output
     optional_outputs: Sequence[Output] = ()
     """What `want` may name. Each is a feature of its own."""
-    flags: Mapping[str, str | None] = field(default_factory=dict)
-    """The request's flags, each with the feature that it needs to be true."""
-    optional_flags: Mapping[str, str] = field(default_factory=dict)
-    """Likewise, but sent only when true, so that an adapter without the feature never sees it."""
+    parameters: Sequence[Parameter] = ()
     second_input: SecondInput | None = None
     is_judged: bool = True
     """False for a stage of encoding, which only helps diagnosis."""
@@ -80,14 +97,17 @@ class Operation:
     def request(
         self,
         inputs: list[Any],
+        parameters: Mapping[str, Any] | None = None,
         *,
-        flags: Mapping[str, bool] | None = None,
         second_inputs: list[Any] | None = None,
         want: Sequence[str] = (),
     ) -> Message:
+        """Keys of `parameters` that are not this operation's are passed over."""
         request: Message = {"op": self.name, self.input_key: inputs}
-        request |= {flag: bool(flags and flags.get(flag)) for flag in self.flags}
-        request |= {flag: True for flag in self.optional_flags if flags and flags.get(flag)}
+        for one in self.parameters:
+            value = (parameters or {}).get(one.name, False)
+            if value is not False or not one.is_optional:
+                request[one.name] = value
         if self.second_input and second_inputs is not None:
             request[self.second_input.key] = second_inputs
         if want:
@@ -100,12 +120,8 @@ class Operation:
         return [self.output, *(optional[name] for name in want)]
 
     @property
-    def all_flags(self) -> dict[str, str | None]:
-        return {**self.flags, **self.optional_flags}
-
-    @property
     def request_keys(self) -> list[str]:
-        keys = [self.input_key, *self.all_flags]
+        keys = [self.input_key, *(one.name for one in self.parameters)]
         if self.second_input:
             keys.append(self.second_input.key)
         if self.optional_outputs:
@@ -113,10 +129,17 @@ class Operation:
         return keys
 
 
+ADD_SPECIAL = Parameter("add_special_tokens", "with special tokens", "special_tokens")
+SKIP_SPECIAL = Parameter("skip_special_tokens", "skipping special tokens")
+LITERAL_SPECIAL = Parameter(
+    "literal_special_tokens", "with special tokens as text", "literal_special_tokens", True
+)
+
 ENCODE = Operation(
     name="encode",
     feature=None,
     input_key="texts",
+    input_kind=InputKind.TEXT,
     output=Output("ids", "ids", shapes.INTEGERS, Display.IDS),
     optional_outputs=(
         Output("tokens", "tokens", shapes.STRINGS, Display.STRINGS),
@@ -126,21 +149,22 @@ ENCODE = Operation(
         Output("word_ids", "word_ids", shapes.INTEGERS_OR_NULL, Display.PER_TOKEN),
         Output("overflow", "overflow", shapes.INTEGER_LISTS, Display.WINDOWS),
     ),
-    flags={"add_special_tokens": "special_tokens"},
-    optional_flags={"literal_special_tokens": "literal_special_tokens"},
-    second_input=SecondInput("pairs", "pairs"),
+    parameters=(ADD_SPECIAL, LITERAL_SPECIAL),
+    second_input=SecondInput("pairs", "pair", "pairs"),
 )
 DECODE = Operation(
     name="decode",
     feature="decode",
     input_key="ids",
+    input_kind=InputKind.IDS,
     output=Output("decoded", "texts", shapes.STRING, Display.TEXT),
-    flags={"skip_special_tokens": None},
+    parameters=(SKIP_SPECIAL,),
 )
 STREAM = Operation(
     name="stream",
     feature="stream",
     input_key="ids",
+    input_kind=InputKind.IDS,
     output=Output(
         "chunks",
         "chunks",
@@ -150,13 +174,14 @@ STREAM = Operation(
         contrast=text_or_chunks,
         length=lambda ids: len(ids) + 1,
     ),
-    flags={"skip_special_tokens": None},
-    second_input=SecondInput("prompts", "stream_prompt"),
+    parameters=(SKIP_SPECIAL,),
+    second_input=SecondInput("prompts", "prompt", "stream_prompt"),
 )
 NORMALIZE = Operation(
     name="normalize",
     feature="normalize",
     input_key="texts",
+    input_kind=InputKind.TEXT,
     output=Output("normalized", "texts", shapes.STRING, Display.TEXT),
     is_judged=False,
 )
@@ -164,6 +189,7 @@ PRE_TOKENIZE = Operation(
     name="pre_tokenize",
     feature="pre_tokenize",
     input_key="texts",
+    input_kind=InputKind.TEXT,
     output=Output("pieces", "pieces", shapes.STRINGS, Display.STRINGS),
     is_judged=False,
 )

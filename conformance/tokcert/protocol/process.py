@@ -34,17 +34,20 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 class Connection(Protocol):
     log: deque[str]
+    takes_batches: bool
 
     def send(self, request: Message, timeout: float) -> None:
         """Whatever goes wrong here is raised by `receive`."""
 
     def receive(self, timeout: float) -> Message:
-        """The reply to the last request. After an AdapterError, the connection is useless."""
+        """The reply to the last request. After an AdapterError but NotServed, it is useless."""
 
     def close(self, *, politely: bool = False) -> None: ...
 
 
 class Process:
+    takes_batches = True
+
     def __init__(self, command: Sequence[str]) -> None:
         try:
             self._process = subprocess.Popen(

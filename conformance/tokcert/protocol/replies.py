@@ -3,31 +3,55 @@
 import re
 import reprlib
 from dataclasses import asdict, dataclass
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from tokcert.adapter import PROTOCOL
 from tokcert.protocol.host import from_json
 from tokcert.protocol.operations import OPERATIONS, Message, Output, operation_named
 from tokcert.protocol.shapes import all_lists_of, all_of
-from tokcert.reports.types import ImplementationInfo
 
 REFUSALS = ("error", "unsupported")
 _OP_KEY = re.compile(rb'"op"\s*:')
 _FIRST_KEY = re.compile(rb'\s*\{\s*"(?:id"\s*:\s*"?\d+"?\s*,\s*")?(\w+)"\s*:')
 _LONGEST_MESSAGE = 500
+_ABOUT_LENGTH = re.compile(
+    r"(?i)too (long|large|big|many (char|byte|token))|longer than|length|\d (char|byte|token)"
+)
+_NUMBER = re.compile(r"(?a)\b(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,9})\b")
 
 
 class AdapterError(Exception):
     """A request got no usable answer."""
 
-    def __init__(self, kind: str, message: str) -> None:
+    def __init__(self, kind: str, message: str, stated_sizes: list[int] | None = None) -> None:
         super().__init__(kind, message)
         self.kind = kind
-        """`error`, `unsupported`, `malformed`, `crash` or `timeout`."""
+        """`error`, `unsupported`, `malformed`, `crash` or `timeout`, or one of NotServed's."""
+        self.stated_sizes = stated_sizes
+        """None unless it declines the text for its length. Then, the numbers that it gave."""
         self.message = message[:_LONGEST_MESSAGE].encode("utf-8", "backslashreplace").decode()
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}"
+
+
+class NotServed(AdapterError):
+    """A server has `refused` one text, or gives a `server_error` for it. It goes on serving."""
+
+
+def sizes_in(refusal: str) -> list[int] | None:
+    """The numbers in a refusal, if it is about a text's length."""
+    if not _ABOUT_LENGTH.search(refusal):
+        return None
+    return [int(number.replace(",", "")) for number in _NUMBER.findall(refusal)]
+
+
+class ImplementationInfo(TypedDict):
+    name: str
+    version: str
+    formats: list[str]
+    features: list[str]
+    offset_unit: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +94,8 @@ def raise_refusal(reply: Message) -> None:
     """An empty, null or false reason is a field that the adapter did not set."""
     for kind in REFUSALS:
         if why := reply.get(kind):
-            raise AdapterError(kind, why if isinstance(why, str) else _shown(why))
+            words = why if isinstance(why, str) else _shown(why)
+            raise AdapterError(kind, words, sizes_in(words) if kind == "unsupported" else None)
 
 
 def read_hello(reply: Message) -> Implementation:

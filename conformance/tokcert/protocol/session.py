@@ -1,7 +1,7 @@
 """Getting answers out of an adapter that may crash, hang or talk nonsense."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from tokcert.protocol.process import Connection
 from tokcert.protocol.replies import (
     AdapterError,
     Implementation,
+    NotServed,
     input_key,
     outputs_of,
     raise_refusal,
@@ -50,6 +51,8 @@ class Answers:
     columns: dict[str, list[Any]]
     """None where `errors` has the position. Shorter than the batch if the rest was not run."""
     errors: dict[int, AdapterError] = field(default_factory=dict)
+    stopped: RunStopped | None = None
+    """To raise, once the answers that came before it are judged."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -60,12 +63,31 @@ class Answers:
             column += more.columns[key]
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What is on trial: an adapter or a server."""
+
+    connect: Callable[[], Connection]
+    arguments: Sequence[str] = ()
+    """They end a command line that runs it again."""
+    timeout: float = Limits.timeout
+    load_timeout: float = Limits.load_timeout
+    jobs: int = 1
+
+    def new_limits(self) -> Limits:
+        return Limits(self.timeout, self.load_timeout)
+
+    def new_session(self) -> "Session":
+        """With limits of its own."""
+        return Session(self.connect, self.new_limits())
+
+
 class Session:
     """One adapter at a time, started again whenever it is lost."""
 
     def __init__(self, connect: Callable[[], Connection], limits: Limits) -> None:
         self._connect = connect
-        self._limits = limits
+        self.limits = limits
         self._connection: Connection | None = None
         self._loaded: Message | None = None
         self._batch_limit = 2**31
@@ -74,21 +96,23 @@ class Session:
 
     def start(self) -> Implementation:
         self._connection = self._connect()
+        if not self._connection.takes_batches:
+            self._batch_limit = 1
         self._halt_if_asked()
         hello = {"op": "hello", "protocol": PROTOCOL}
-        return read_hello(self._exchange(hello, self._limits.load_timeout))
+        return read_hello(self._exchange(hello, self.limits.load_timeout))
 
     def load(self, request: Message) -> None:
         if request != self._loaded:
             self._loaded = None
             self._revive()
-            self._exchange(request, self._limits.load_timeout)
+            self._exchange(request, self.limits.load_timeout)
             self._loaded = request
 
     def ask(self, request: Message) -> dict[str, list[Any]]:
         """One try at one request."""
         self._revive()
-        return read_answers(request, self._exchange(request, self._limits.timeout))
+        return read_answers(request, self._exchange(request, self.limits.timeout))
 
     def begin_case(self) -> None:
         self._case_restarts = self._case_errors = 0
@@ -96,59 +120,61 @@ class Session:
     def submit(self, request: Message) -> None:
         """Start on a batch. The caller can work until it calls `collect` with the same one."""
         if self._may_go_on():
-            self._revive().send(_part(request, 0, self._batch_limit), self._limits.timeout)
+            self._revive().send(_part(request, 0, self._batch_limit), self.limits.timeout)
 
     def collect(self, request: Message) -> Answers:
         """Each input's answer, or the error that this very input causes."""
         answers = _no_answers(request)
-        while len(answers) < len(request[input_key(request)]) and self._may_go_on():
-            part = _part(request, len(answers), self._batch_limit)
-            if len(answers):
-                self.submit(part)
-            try:
-                answers.extend(Answers(read_answers(part, self._receive(self._limits.timeout))))
-            except AdapterError as error:
-                answers.extend(self._blame(part, error))
+        try:
+            while len(answers) < len(request[input_key(request)]) and self._may_go_on():
+                part = _part(request, len(answers), self._batch_limit)
+                if len(answers):
+                    self.submit(part)
+                try:
+                    reply = self._receive(self.limits.timeout)
+                    answers.extend(Answers(read_answers(part, reply)))
+                except AdapterError as error:
+                    self._blame(part, error, answers)
+        except RunStopped as stopped:
+            answers.stopped = stopped
         return answers
 
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
-            connection.close(politely=not self._limits.halt.is_set())
+            connection.close(politely=not self.limits.halt.is_set())
             self.log = list(connection.log) or self.log
 
-    def _blame(self, request: Message, batch_error: AdapterError) -> Answers:
+    def _blame(self, request: Message, batch_error: AdapterError, answers: Answers) -> None:
         """One input at a time: unlike halving, that costs one restart for each bad input."""
-        size = len(request[input_key(request)])
+        size, start, errors = len(request[input_key(request)]), len(answers), len(answers.errors)
         if size == 1:
-            return self._blamed(request, batch_error)
-        answers = _no_answers(request)
-        while len(answers) < size and self._may_go_on():
-            single = _part(request, len(answers), 1)
+            return answers.extend(self._blamed(request, batch_error))
+        while len(answers) - start < size and self._may_go_on():
+            single = _part(request, len(answers) - start, 1)
             self._revive()
             try:
                 answers.extend(Answers(self.ask(single)))
             except AdapterError as error:
                 answers.extend(self._blamed(single, error))
-        if len(answers) == size and not answers.errors:
+        if len(answers) - start == size and len(answers.errors) == errors:
             self._batch_limit = max(1, size // _SHRINK)
             if batch_error.kind != "timeout":
                 why = f"in a batch, though each input is answered alone: {batch_error.message}"
-                answers.errors[0] = AdapterError(batch_error.kind, why)
-        return answers
+                answers.errors[start] = AdapterError(batch_error.kind, why)
 
     def _blamed(self, request: Message, error: AdapterError) -> Answers:
         self._case_errors += 1
-        self._limits.hangs += error.kind == "timeout"
+        self.limits.hangs += error.kind == "timeout"
         return Answers({output.name: [None] for output in outputs_of(request)}, {0: error})
 
     def _may_go_on(self) -> bool:
-        if self._limits.is_used_up:
+        if self.limits.is_used_up:
             return False
         return self._case_restarts < MAX_CASE_RESTARTS and self._case_errors < MAX_CASE_ERRORS
 
     def _halt_if_asked(self) -> None:
-        if self._limits.halt.is_set():
+        if self.limits.halt.is_set():
             raise RunStopped
 
     def _revive(self) -> Connection:
@@ -157,7 +183,7 @@ class Session:
             try:
                 self.start()
                 if self._loaded:
-                    self._exchange(self._loaded, self._limits.load_timeout)
+                    self._exchange(self._loaded, self.limits.load_timeout)
             except AdapterError as error:
                 raise RunStopped(f"The adapter did not start again ({error}).") from None
         assert self._connection
@@ -174,13 +200,15 @@ class Session:
             raise RunStopped
         try:
             reply = connection.receive(timeout)
+        except NotServed:
+            raise
         except AdapterError:
             self._connection = None
             connection.close()
             self.log = list(connection.log) or self.log
             # A process that we stopped ourselves is not the input's fault.
             self._halt_if_asked()
-            self._limits.restarts += 1
+            self.limits.restarts += 1
             self._case_restarts += 1
             raise
         raise_refusal(reply)

@@ -2,54 +2,36 @@
 
 import inspect
 import os
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from tokcert.checks import Checks
 from tokcert.console.errors import AdapterDidNotStart, InputError
-from tokcert.diagnosis.diagnose import causes_of
+from tokcert.console.streams import inert
+from tokcert.console.text import visible
+from tokcert.judging.conclusion import EXIT_CODES
 from tokcert.judging.plan import Selection, plan
-from tokcert.judging.run import Run, run_checks
-from tokcert.judging.verdicts import has_passed_enough, refused_features, summarize
-from tokcert.known.entries import read_known_failures
-from tokcert.known.matching import ByCase, match_known_failures, unused_entries
+from tokcert.known.matching import unused_entries
+from tokcert.known.option import KnownFailuresOption
+from tokcert.pipeline import certify
 from tokcert.protocol.launching import python_command
 from tokcert.protocol.process import Process
-from tokcert.protocol.session import Limits
-from tokcert.reports import wording
-from tokcert.reports.examples import example_of
+from tokcert.protocol.session import Limits, Subject
+from tokcert.reports.terminal import finding_lines
+from tokcert.reports.types import Report
+from tokcert.reports.verdict_wording import not_checked_lines, verdict_line
+from tokcert.reports.wording import tally
 from tokcert.suite.suite import Suite
 
 _THE_FILE = "known-failures"
 """The id of the test for entries that belong to no case."""
 
-_TOO_LITTLE = (
-    "Too little ran to pass: the adapter supports no model that these cases check, or no stock "
-    "one. If it is meant for other models only, name their `profiles`."
-)
-
 AnyPath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class _Chosen(Selection):
-    cases: frozenset[str] = frozenset()
-
-    def has_case(self, case: str) -> bool:
-        return case in self.cases
-
-
-@dataclass
-class _Outcomes:
-    counts: dict[str, Counter[str]] = field(default_factory=dict)
-    complaints: dict[str, list[str]] = field(default_factory=dict)
-    stopped_because: str | None = None
-    reasons: dict[str, str] = field(default_factory=dict)
 
 
 class SharedRun:
@@ -73,22 +55,24 @@ class SharedRun:
             raise InputError("level is core or exact, and sweep is edges, full or none.")
         if not (type(jobs) is int and min(jobs, timeout, load_timeout) > 0):
             raise InputError("jobs is a whole number, and it and the timeouts are above 0.")
+        arguments = ["--oracles", os.fspath(oracles)] if oracles else []
         if isinstance(adapter, str):
-            self._command = python_command(adapter, os.fspath(python) if python else None)
+            command = python_command(adapter, os.fspath(python) if python else None)
+            arguments += ["--python", os.fspath(python), adapter] if python else [adapter]
         elif isinstance(adapter, Sequence) and adapter and not python:
-            self._command = [os.fspath(word) for word in adapter]
+            command = [os.fspath(word) for word in adapter]
+            arguments += ["--", *command]
         else:
             raise InputError('Give "module:Class", or a command as a list and no `python`.')
+        self._subject = Subject(partial(Process, command), arguments, timeout, load_timeout, jobs)
         self._suite = Suite(Path(oracles).absolute() if oracles else None)
-        self._profiles = [profiles] if isinstance(profiles, str) else profiles
-        self._level, self._sweep, self._jobs = level, sweep, jobs
-        self._limits = Limits(timeout, load_timeout)
+        named = [profiles] if isinstance(profiles, str) else profiles
+        self._selection = Selection(level, sweep, named)
         self._folder = Path.cwd()
         self._known = None
         if known_failures:
-            self._known = read_known_failures(Path(known_failures), self._suite, level)
-        self._outcomes: _Outcomes | None = None
-        tasks = plan(self._suite, Selection(level, sweep, self._profiles))
+            self._known = KnownFailuresOption(Path(known_failures), self._suite, level)
+        tasks = plan(self._suite, self._selection)
         self._cases = {batch.slot.case for task in tasks for batch in task.batches}
         self.chosen: set[str] = set()
         """The cases that pytest is going to ask about."""
@@ -99,59 +83,25 @@ class SharedRun:
         return [pytest.param(Case(self, case), id=case) for case in cases]
 
     def unused_entries(self) -> list[str]:
-        return unused_entries(self._known, self._suite) if self._known else []
+        return unused_entries(self._known.file, self._suite) if self._known else []
 
-    def outcomes(self) -> _Outcomes:
-        if self._outcomes is None:
-            try:
-                self._outcomes = self._run()
-            except (InputError, AdapterDidNotStart) as error:
-                self._outcomes = _Outcomes(stopped_because=str(error))
-        return self._outcomes
-
-    def _run(self) -> _Outcomes:
-        cases = frozenset(self.chosen - {_THE_FILE})
-        selection = _Chosen(self._level, self._sweep, self._profiles, cases=cases)
+    @cached_property
+    def report(self) -> Report | str:
+        """Or why there is none."""
+        selection, cases = self._selection, frozenset(self.chosen - {_THE_FILE})
+        if cases != self._cases:
+            selection = replace(selection, cases=cases)
         with pytest.MonkeyPatch.context() as patch:
             # A fixture may have moved elsewhere since the command was named.
             patch.chdir(self._folder)
-            connect = partial(Process, self._command)
-            run = run_checks(connect, self._suite, selection, limits=self._limits, jobs=self._jobs)
-            if run.interrupted:
-                raise KeyboardInterrupt
-            known = match_known_failures(run, self._known) if self._known else ByCase()
-            complaints = _complaints(run)
-        for case, lines in known.problems.items():
-            complaints[case] = [*lines, *complaints.get(case, ())]
-        counts = run.counts_by(lambda slot: slot.case)
-        if problems := refused_features(run):
-            for case in (case for case in counts if counts[case]["refused"]):
-                complaints.setdefault(case, []).extend(problems)
-        # Picking out a known failure with -k is no claim that anything passes.
-        picked_known = cases != self._cases and bool(known.reasons)
-        if not (complaints or run.stopped_because or picked_known or has_passed_enough(run)):
-            return _Outcomes(stopped_because=_TOO_LITTLE)
-        return _Outcomes(counts, complaints, run.stopped_because, known.reasons)
-
-
-def _complaints(run: Run) -> dict[str, list[str]]:
-    """For each case, one of its own failures for each cause."""
-    examples = {
-        (failure.series.case, at): (failure, cause)
-        for at, cause in enumerate(causes_of(run))
-        for failure in reversed(cause.failures)
-    }
-    complaints: dict[str, list[str]] = {}
-    # By model, since the suite keeps one vocabulary at a time.
-    for failure, cause in sorted(examples.values(), key=lambda pair: pair[0].series.model):
-        rows = [*wording.example_rows(example_of(failure, run.suite)), ("why", cause.explanation)]
-        if cause.suspects:
-            rows.append(("suspects", ", ".join(cause.suspects)))
-        if cause.rule in run.suite.rules:
-            rows.insert(0, ("rule", f"{cause.rule}: {run.suite.rules[cause.rule]['text']}"))
-        lines = complaints.setdefault(failure.series.case, [])
-        lines += ["", *(f"{label:<10}{value}" for label, value in rows)]
-    return complaints
+            checks = Checks(self._suite, selection, with_examples=True)
+            try:
+                report = certify(checks, self._subject, known=self._known)
+            except (InputError, AdapterDidNotStart) as error:
+                return str(error)
+        if report["interrupted"]:
+            raise KeyboardInterrupt
+        return report
 
 
 @dataclass(frozen=True)
@@ -165,23 +115,41 @@ class Case:
         self.shared_run.checked.add(self.id)
         if self.id == _THE_FILE:
             return _fail_if_any(self.shared_run.unused_entries())
-        outcomes = self.shared_run.outcomes()
-        counts = summarize(outcomes.counts.get(self.id, Counter()))
-        if complaints := outcomes.complaints.get(self.id):
-            _fail_if_any([f"{wording.tally(counts)}.", *complaints])
-        if outcomes.stopped_because and (counts["not_run"] or not outcomes.counts):
-            _fail_if_any(outcomes.stopped_because.split("\n"))
+        report = self.shared_run.report
+        if isinstance(report, str):
+            return _fail_if_any(report.split("\n"))
+        counts, verdict = report["cases"][self.id], report["verdict"]
+        if complaints := _complaints(self.id, report, self.shared_run.unused_entries()):
+            _fail_if_any([f"{tally(counts)}.", *complaints])
+        is_unfinished = verdict["stopped"] and counts["not_run"]
+        if is_unfinished or (EXIT_CODES[verdict["result"]] and verdict["result"] != "failed"):
+            _fail_if_any([verdict_line(report), *not_checked_lines(report)])
         if counts["known"]:
-            reason = wording.visible(outcomes.reasons[self.id])
+            reason = visible(report["known_failures"]["reasons"][self.id])
             pytest.xfail(reason)
             _fail_if_any([reason])  # --runxfail turns the line above off.
         if not counts["passed"]:
             pytest.skip("the adapter does not support this case's models or features")
 
 
+def _complaints(case: str, report: Report, about_the_file: list[str]) -> list[str]:
+    by_case = report["known_failures"]["problems"] if "known_failures" in report else {}
+    placed = {*about_the_file, *(line for lines in by_case.values() for line in lines)}
+    lines = list(by_case.get(case, ()))
+    for finding in report["findings"]:
+        for example in (one for one in finding["examples"] if one["case"] == case):
+            lines += ["", *(line.plain for line in finding_lines({**finding, "example": example}))]
+    if lines:
+        return [*lines, *report["notes"]]
+    # A problem that belongs to no case must still fail some test.
+    unplaced = [line for line in report["problems"] if line not in placed]
+    declined = [name for name, counts in report["cases"].items() if counts["unsupported"]]
+    return unplaced if case in (declined or report["cases"]) else []
+
+
 def _fail_if_any(lines: list[str]) -> None:
     if lines:
-        pytest.fail("\n".join(map(wording.visible, lines)), pytrace=False)
+        pytest.fail(inert("\n".join(map(visible, lines))), pytrace=False)
 
 
 def parameters(marker: pytest.Mark) -> list[Any]:
@@ -193,5 +161,5 @@ def parameters(marker: pytest.Mark) -> list[Any]:
             raise InputError(f"{error}. It takes {names}.") from None
         return SharedRun(*marker.args, **marker.kwargs).parameters()
     except InputError as error:
-        message = wording.visible(f"pytest.mark.tokcert: {error}")
+        message = visible(f"pytest.mark.tokcert: {error}")
     pytest.fail(message, pytrace=False)

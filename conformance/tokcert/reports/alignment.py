@@ -4,8 +4,9 @@ import json
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from tokcert.console.text import first_difference, quoted
 from tokcert.protocol.operations import Display, output_named
-from tokcert.reports import wording
+from tokcert.reports.example_wording import spelled_token
 from tokcert.reports.types import (
     Example,
 )
@@ -40,7 +41,7 @@ def align(example: Example) -> Alignment | None:
         return None
     is_text = isinstance(expected, str)
     before, room = (_CHARACTERS_BEFORE, _CHARACTERS_SHOWN) if is_text else (_BEFORE, _TOKENS_SHOWN)
-    start = wording.first_difference(expected, actual) - before
+    start = first_difference(expected, actual) - before
     start = start if start > 1 else 0
     # The match looks further than is shown, so that the cut itself is not taken for a difference.
     sides = [list(map(repr, side[start : start + 8 * room])) for side in (expected, actual)]
@@ -70,7 +71,7 @@ def _chips(example: Example, side: Literal["expected", "actual"], positions: ran
     answer, display = example[side], output_named(example["aspect"]).display
     if isinstance(answer, str):
         text = answer[positions.start : positions.stop]
-        return [Chip(wording.quoted(text)[1:-1], "")] if text else []
+        return [Chip(quoted(text)[1:-1], "")] if text else []
     if display is Display.IDS:
         spelled = example["expected_tokens"] if side == "expected" else example["actual_tokens"]
         assert spelled is not None
@@ -81,11 +82,11 @@ def _chips(example: Example, side: Literal["expected", "actual"], positions: ran
         return [
             Chip(_token(",".join(map(str, answer[at]))), f"window {at + 2}") for at in positions
         ]
-    tokens = dict(enumerate(example["tokens"][: positions.stop]))
+    tokens = dict(enumerate(example.get("tokens", [])[: positions.stop]))
     return [Chip(json.dumps(answer[at]), _token(tokens.get(at))) for at in positions]
 
 
 def _token(token: str | None) -> str:
     if token and len(token) > _LONGEST_TOKEN:
-        return f"{wording.spelled_token(token[:_LONGEST_TOKEN])}…"
-    return wording.spelled_token(token)
+        return f"{spelled_token(token[:_LONGEST_TOKEN])}…"
+    return spelled_token(token)

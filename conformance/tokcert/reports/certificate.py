@@ -1,36 +1,37 @@
 """The JSON report. Every other view is made from it."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, cast
 
-from tokcert.diagnosis.diagnose import causes_of
+from tokcert.judging.conclusion import conclude
+from tokcert.judging.not_checked import not_checked
+from tokcert.judging.outcomes import summarize
 from tokcert.judging.run import Run
-from tokcert.judging.verdicts import model_verdicts, refused_features, summarize, verdicts
-from tokcert.reports.examples import example_of
-from tokcert.reports.findings import Describer
-from tokcert.reports.types import Report, ReportHeader
+from tokcert.judging.verdicts import verdicts_of
+from tokcert.reports.types import CoreOnly, Finding, Report, ReportExtras
 from tokcert.storage.canonical import has_lone_surrogate, store_text
 from tokcert.storage.schemas import FORMAT_VERSION
 from tokcert.suite.origin import origin_of
 
 
-def report_on(run: Run, adapter_arguments: Sequence[str]) -> Report:
-    """`adapter_arguments` end a command line that runs this adapter on these oracles again."""
-    session = run.new_session()
-    try:
-        return _report(Describer(run, adapter_arguments, None if run.interrupted else session))
-    finally:
-        session.close()
+@dataclass
+class Account:
+    """What there is to say of a run, beyond its counts."""
+
+    findings: list[Finding] = field(default_factory=list)
+    core_only: list[CoreOnly] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What fails the run without being a failed check."""
+    notes: list[str] = field(default_factory=list)
+    extras: ReportExtras = field(default_factory=ReportExtras)
 
 
-def _report(describer: Describer) -> Report:
-    run = describer.run
+def report_on(run: Run, account: Account) -> Report:
     suite, selection, results = run.suite, run.selection, run.results
-    profiles, features = verdicts(run)
-    total: Counter[str] = sum(results.counts.values(), Counter())
-    by_case = run.counts_by(lambda slot: slot.case)
+    verdicts, by_case = verdicts_of(run), run.counts_by(lambda slot: slot.case)
+    problems = [*account.problems, *verdicts.problems]
+    has_known = "known_failures" in account.extras
     report: Report = {
         "format_version": FORMAT_VERSION,
         "implementation": run.implementation.to_json(),
@@ -45,31 +46,30 @@ def _report(describer: Describer) -> Report:
         "sweep": selection.sweep,
         "selection": {"profiles": list(selection.profiles), "select": list(selection.select)},
         "interrupted": run.interrupted,
+        "verdict": conclude(
+            run, verdicts, has_problems=bool(problems), has_known_failures=has_known
+        ),
+        "not_checked": not_checked(run),
         "variants": dict(sorted(results.variants.items())),
-        "summary": summarize(total),
-        "profiles": profiles,
-        "models": model_verdicts(run),
-        "features": features,
-        "findings": [describer.finding(cause) for cause in causes_of(run)],
-        "core_only": [
-            {
-                "rule": rule,
-                "count": count,
-                "example": example_of(results.core_examples[rule], suite),
-            }
-            for rule, count in sorted(results.core_only.items())
-        ],
-        "problems": [*run.problems, *refused_features(run)],
-        "notes": [*suite.manifest.get("notes", []), *filter(None, [run.stopped_because])],
+        "summary": summarize(run.counts_by(lambda slot: None)[None]),
+        "profiles": verdicts.profiles,
+        "models": verdicts.models,
+        "features": verdicts.features,
+        "findings": account.findings,
+        "core_only": account.core_only,
+        "problems": problems,
+        "notes": [*suite.manifest.get("notes", []), *account.notes],
         "declined": results.declined,
         "cases": {case: summarize(by_case[case]) for case in sorted(by_case)},
         "log": run.log,
+        "seconds": dict(results.seconds),
     }
-    return cast(Report, _strict(report))
+    return cast(Report, _strict({**report, **account.extras}))
 
 
-def report_json(report: ReportHeader) -> str:
-    return json.dumps(report, indent=1) + "\n"
+def report_json(report: Report) -> str:
+    stored = {key: value for key, value in report.items() if key != "seconds"}
+    return json.dumps(stored, indent=1) + "\n"
 
 
 def _strict(value: Any, key: str = "") -> Any:

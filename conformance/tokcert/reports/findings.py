@@ -1,68 +1,58 @@
 """A cause, as the report describes it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from tokcert.console.commands import command_line
 from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.plainest import intricacy, plainest, severity, telling_failures
-from tokcert.diagnosis.stages import first_differing_stage
+from tokcert.diagnosis.plainest import plainest, severity
 from tokcert.judging.plan import Selection
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
-from tokcert.protocol.session import Session
 from tokcert.reports.examples import example_of
-from tokcert.reports.types import CodePointRange, RunFinding
+from tokcert.reports.types import CodePointRange, Finding
 from tokcert.suite.characters import SEVERITIES
 from tokcert.suite.suite import Suite
 from tokcert.suite.sweeps import CODE_POINTS
 
 
-@dataclass(frozen=True)
-class Describer:
-    run: Run
-    adapter_arguments: Sequence[str]
-    session: Session | None
-    """For asking about stages."""
+def finding_of(cause: Cause, run: Run, *, with_examples: bool = False) -> Finding:
+    """`with_examples` adds one from each case."""
+    suite, failures = run.suite, cause.failures
+    slots = {failure.batch.slot for failure in failures}
+    example = cause.example or plainest(cause, suite)
+    rule = suite.rules.get(cause.rule or "", {})
+    finding: Finding = {
+        "basis": cause.basis,
+        "rules": [cause.rule] if cause.rule else [],
+        "suspects": cause.suspects,
+        "rule_text": rule.get("text"),
+        "fault": cause.fault,
+        "explanation": cause.explanation,
+        "history": _history(cause.rule, rule),
+        "severity": SEVERITIES[min(severity(failure, suite) for failure in failures)],
+        "count": sum(failure.count for failure in failures),
+        "profiles": [p for p in suite.manifest["profiles"] if p in {s.profile for s in slots}],
+        "cases": sorted({slot.case for slot in slots}),
+        "code_points": _code_points(failures, suite),
+        "example": example_of(example, suite),
+        "stage": cause.stage,
+        "rerun": _command(cause.rerun or _case_of(example, run.selection), run),
+    }
+    if with_examples:
+        firsts = {failure.batch.slot.case: failure for failure in reversed(failures)}
+        # By model, since the suite keeps one vocabulary at a time.
+        chosen = sorted(firsts.values(), key=lambda failure: failure.batch.slot.model)
+        finding["examples"] = [example_of(failure, suite) for failure in chosen]
+    return finding
 
-    def finding(self, cause: Cause[Difference]) -> RunFinding:
-        suite, failures = self.run.suite, cause.failures
-        slots = {failure.batch.slot for failure in failures}
-        example = cause.example or plainest(cause, suite)
-        staged = [f for f in telling_failures(cause, suite) if not f.is_swept and f.record.stages]
-        stage = None
-        if staged and self.session and not (cause.depends_on_state or cause.is_refusal):
-            simplest = min(staged, key=lambda failure: intricacy(failure, suite))
-            stage = first_differing_stage(simplest, self.run, self.session)
-        rule = suite.rules.get(cause.rule or "", {})
-        return {
-            **cause.finding(rule.get("text")),
-            "history": _history(cause.rule, rule),
-            "severity": SEVERITIES[min(severity(failure, suite) for failure in failures)],
-            "count": sum(failure.count for failure in failures),
-            "profiles": [p for p in suite.manifest["profiles"] if p in {s.profile for s in slots}],
-            "cases": sorted({slot.case for slot in slots}),
-            "code_points": _code_points(failures, suite),
-            "example": example_of(example, suite),
-            "stage": stage,
-            "rerun": self._command(cause.rerun or self._case_of(example)),
-        }
 
-    def _case_of(self, example: Difference) -> Selection:
-        slot, whole = example.batch.slot, self.run.selection
-        sweep = "edges" if example.batch.edges_within is None else "full"
-        return Selection(whole.level, sweep, [slot.profile] if whole.profiles else [], [slot.case])
+def _case_of(example: Difference, whole: Selection) -> Selection:
+    slot, sweep = example.batch.slot, "edges" if example.batch.edges_within is None else "full"
+    return Selection(whole.level, sweep, [slot.profile] if whole.profiles else [], [slot.case])
 
-    def _command(self, selection: Selection) -> str:
-        words = ["tokcert", "run"]
-        words += (word for glob in selection.select for word in ("--select", glob))
-        words += (word for profile in selection.profiles for word in ("--profile", profile))
-        if selection.level != "core":
-            words += ["--level", selection.level]
-        if selection.sweep != "edges":
-            words += ["--sweep", selection.sweep]
-        return command_line([*words, *self.adapter_arguments])
+
+def _command(selection: Selection, run: Run) -> str:
+    return command_line(["tokcert", "run", *selection.arguments, *run.subject.arguments])
 
 
 def _history(rule_id: str | None, rule: dict[str, Any]) -> str | None:

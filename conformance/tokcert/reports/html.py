@@ -3,7 +3,8 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from tokcert.reports import unicode_map, wording
+from tokcert.console.text import counted, visible
+from tokcert.reports import example_wording, unicode_map, verdict_wording, wording
 from tokcert.reports.alignment import align
 from tokcert.reports.types import Report
 from tokcert.suite.model import family_of
@@ -35,6 +36,9 @@ def _environment() -> "Environment":
     )
     environment.globals.update(
         wording=wording,
+        example_wording=example_wording,
+        verdict_wording=verdict_wording,
+        counted=counted,
         unicode_map=unicode_map,
         align=align,
         family_of=family_of,
@@ -46,4 +50,4 @@ def _environment() -> "Environment":
 
 def _shown(value: Any) -> Any:
     """Every value passes through here, so no template can forget. Markup is a subclass."""
-    return wording.visible(value) if type(value) is str else value
+    return visible(value) if type(value) is str else value

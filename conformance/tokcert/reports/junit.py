@@ -2,13 +2,13 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from tokcert.console.text import visible
+from tokcert.judging.conclusion import EXIT_CODES
+from tokcert.judging.outcomes import Counts
 from tokcert.reports import wording
 from tokcert.reports.terminal import finding_lines
-from tokcert.reports.types import (
-    Counts,
-    Report,
-)
-from tokcert.reports.wording import visible
+from tokcert.reports.types import Report
+from tokcert.reports.verdict_wording import not_checked_lines, verdict_line
 
 _TOTALS = {
     "tests": "testcase",
@@ -23,28 +23,36 @@ def report_junit(report: Report) -> str:
     suite = SubElement(root, "testsuite", name=f"tokcert: {wording.title(report)}")
     properties = SubElement(suite, "properties")
     facts = {"conditions": wording.conditions(report)}
-    for name, verdict in (wording.claimed(report) | report["models"]).items():
-        facts[name] = wording.qualified(verdict, report)
+    for name, one in (wording.claimed(report) | report["models"]).items():
+        facts[name] = wording.qualified(one, report)
     for name, value in facts.items():
         SubElement(properties, "property", name=visible(name), value=value)
+    seconds = report.get("seconds", {})
     for case, counts in report["cases"].items():
-        _add_outcome(_test(suite, *case.rpartition("/")[::2]), case, counts, report)
+        _add_outcome(_test(suite, case, seconds.get(case, 0)), case, counts, report)
     # What fails a run without failing a case must not look green either.
-    if problems := list(map(visible, _problems(report))):
-        error = SubElement(_test(suite, "run", "problems"), "error", message=problems[0])
+    verdict, account = report["verdict"], [verdict_line(report), *not_checked_lines(report)]
+    problems = list(map(visible, report["problems"]))
+    if verdict["stopped"] or (EXIT_CODES[verdict["result"]] and verdict["result"] != "failed"):
+        problems += account
+    if problems:
+        error = SubElement(_test(suite, "run/problems", 0), "error", message=problems[0])
         error.text = "\n".join(problems)
-    SubElement(suite, "system-out").text = "\n".join(wording.remarks(report))
+    SubElement(suite, "system-out").text = "\n".join([*account, *wording.remarks(report)])
     SubElement(suite, "system-err").text = "\n".join(map(visible, report["log"]))
     totals = {name: str(len(suite.findall(path))) for name, path in _TOTALS.items()}
     for element in (root, suite):
-        element.attrib |= totals
+        element.attrib |= totals | {"time": f"{sum(seconds.values()):.3f}"}
     del root.attrib["skipped"]
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _test(suite: Element, group: str, name: str) -> Element:
-    return SubElement(suite, "testcase", classname=visible(f"tokcert.{group}"), name=visible(name))
+def _test(suite: Element, case: str, seconds: float) -> Element:
+    group, _, name = visible(case).rpartition("/")
+    return SubElement(
+        suite, "testcase", classname=f"tokcert.{group}", name=name, time=f"{seconds:.3f}"
+    )
 
 
 def _add_outcome(test: Element, case: str, counts: Counts, report: Report) -> None:
@@ -56,10 +64,3 @@ def _add_outcome(test: Element, case: str, counts: Counts, report: Report) -> No
         SubElement(test, "failure", message=f"{names} ({tally})").text = "\n\n".join(texts)
     elif counts["known"] or counts["not_run"] or not counts["passed"]:
         SubElement(test, "skipped", message=tally)
-
-
-def _problems(report: Report) -> list[str]:
-    if report["interrupted"]:
-        return ["The run was interrupted.", *report["problems"]]
-    is_idle = not any(report["summary"][outcome] for outcome in ("passed", "failed", "known"))
-    return ["No check ran.", *report["problems"]] if is_idle else report["problems"]

@@ -6,10 +6,11 @@ Text from outside goes in code, where it cannot be markup, a link or a mention.
 import re
 from collections.abc import Iterable, Sequence
 
+from tokcert.console.text import counted, harmless, visible
 from tokcert.reports import wording
 from tokcert.reports.terminal import finding_lines
 from tokcert.reports.types import Report
-from tokcert.reports.wording import counted, visible
+from tokcert.reports.verdict_wording import not_checked_lines, verdict_line
 
 _MARKS = {"certified": "✅", "failed": "❌", "partial": "🟡"}
 _LONGEST_COMMENT = 60_000
@@ -23,7 +24,8 @@ def report_markdown(report: Report) -> str:
     parts = [
         f"## tokcert: {code(wording.title(report))}",
         f"**{wording.totals(report)}** at {code(wording.conditions(report))}",
-        _verdicts(report),
+        _fenced([verdict_line(report), *(f"  {line}" for line in not_checked_lines(report))]),
+        _fenced(shares) if (shares := wording.comparison_lines(report)) else _verdicts(report),
     ]
     if models := wording.models_certified_alone(report):
         verdict = wording.qualified("certified", report)
@@ -84,7 +86,7 @@ def _fenced(lines: Iterable[str]) -> str:
 
 
 def _clipped(text: str) -> str:
-    text = wording.harmless(text)
+    text = harmless(text)
     return f"{text[:_LONGEST_LINE]}..." if len(text) > _LONGEST_LINE else text
 
 

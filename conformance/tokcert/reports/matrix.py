@@ -42,9 +42,8 @@ def _verdict(report: Report, profile: str) -> str:
     verdict = wording.claimed(report).get(profile, _NOTHING)
     if verdict == "failed":
         return f"failed ({sum(profile in finding['profiles'] for finding in report['findings'])})"
-    if verdict == "certified" and wording.is_own(report):
-        return wording.qualified("certified", report)
-    return "**certified**" if verdict == "certified" else verdict
+    shown = wording.qualified("certified", report) if verdict == "certified" else verdict
+    return "**certified**" if shown == "certified" else shown
 
 
 def _models(report: Report) -> str:

@@ -1,7 +1,7 @@
 """The files that a run writes. A bad path is refused before the run, not after it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tokcert.console.errors import InputError
@@ -11,6 +11,9 @@ from tokcert.reports.junit import report_junit
 from tokcert.reports.markdown import report_markdown
 from tokcert.reports.types import Report
 from tokcert.storage.files import write_atomically
+
+Outputs = Sequence[tuple[str, Path]]
+"""Each file, after its flag."""
 
 _VIEWS = {
     "--json": report_json,
@@ -25,11 +28,11 @@ def files_named_by(command: Iterable[str]) -> list[Path]:
     return [Path(name) for word in command for name in (word, word.rpartition(":")[0])]
 
 
-def refuse_bad_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path]) -> None:
-    """`outputs` is by flag. None may be another, or one of the files that the run reads."""
+def refuse_bad_outputs(outputs: Outputs, inputs: Iterable[Path]) -> None:
+    """No output may be another, or one of the files that the run reads."""
     files = filter(os.path.isfile, inputs)
     taken = {os.path.realpath(path): "a file that this run reads" for path in files}
-    for flag, path in outputs.items():
+    for flag, path in outputs:
         real = os.path.realpath(path)
         try:
             obstacle = _obstacle(path)
@@ -41,7 +44,7 @@ def refuse_bad_outputs(outputs: Mapping[str, Path], inputs: Iterable[Path]) -> N
         if obstacle:
             raise InputError(f"{flag} {path}: {obstacle}. Give another path.")
         taken[real] = f"given to {flag}"
-    for flag, path in outputs.items():
+    for flag, path in outputs:
         for parent in (one for one in Path(os.path.realpath(path)).parents if str(one) in taken):
             raise InputError(f"{flag} {path}: {parent} is {taken[str(parent)]}. Give another path.")
 
@@ -64,10 +67,10 @@ def _obstacle(path: Path) -> str | None:
     return None if os.access(folder, os.W_OK) else f"cannot be written: {folder} is read-only"
 
 
-def write_outputs(report: Report, outputs: Mapping[str, Path]) -> None:
+def write_outputs(report: Report, outputs: Outputs) -> None:
     """One that cannot be written does not cost the others."""
     errors = []
-    for flag, path in outputs.items():
+    for flag, path in outputs:
         try:
             write_atomically(path, _VIEWS[flag](report))
         except InputError as error:

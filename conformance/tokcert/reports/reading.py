@@ -1,41 +1,27 @@
-"""Reading a stored report, of this release or an earlier one."""
+"""Reading a stored report."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from tokcert.console.errors import InputError
-from tokcert.reports.types import OUTCOMES, Report
+from tokcert.judging.conclusion import EXIT_CODES
+from tokcert.judging.outcomes import OUTCOMES
+from tokcert.reports.types import Report
 from tokcert.storage.files import read_json
+from tokcert.storage.migrations import migrated_report, schema_of_report
 from tokcert.storage.schemas import validate
-
-_SUITE_OF_FIRST_RELEASE = "ee53d592a381105581b03f973d1fe583b59acd12e01d075e61107ca9fb263c6a"
 
 
 def read_report(path: Path) -> Report:
     stored = read_json(path)
-    if isinstance(stored, dict) and "comparisons" in stored:
-        raise InputError(f"{path}: is a report of `compare`. Give one of `tokcert run --json`.")
-    validate(stored, "report", path)
-    report = _with_later_keys(stored)
+    validate(stored, schema_of_report(stored), path)
+    report = cast(Report, migrated_report(stored))
     if contradiction := next(_contradictions(report), None):
         raise InputError(
-            f"{path}: contradicts itself: {contradiction}. Write it again with "
-            "`tokcert run --json`."
+            f"{path}: contradicts itself: {contradiction}. Write it again with --json."
         )
     return report
-
-
-def _with_later_keys(stored: dict[str, Any]) -> Report:
-    """Release 0.1.0 wrote none of these. Of its suites, only the whole bundled one can be told."""
-    is_bundled = stored["suite"]["digest"] == _SUITE_OF_FIRST_RELEASE
-    stored["suite"].setdefault("origin", "bundled" if is_bundled else "own")
-    stored.setdefault("models", {})
-    for finding in stored["findings"]:
-        named = "fault" if finding["fault"] else "rule" if finding["rules"] else "unknown"
-        finding.setdefault("basis", named)
-        finding.setdefault("suspects", [])
-    return cast(Report, stored)
 
 
 def _contradictions(report: Report) -> Iterator[str]:
@@ -43,12 +29,17 @@ def _contradictions(report: Report) -> Iterator[str]:
     for outcome in OUTCOMES:
         if summary[outcome] != sum(counts[outcome] for counts in report["cases"].values()):
             yield f"the cases do not add up to the summary's `{outcome}`"
-    if summary["failed"] != sum(finding["count"] for finding in findings):
+    explained = sum(finding["count"] for finding in findings)
+    # A document can have several causes.
+    if explained != summary["failed"] and not ("comparisons" in report and explained):
         yield "the findings do not add up to the failed checks"
     for profile in (profile for finding in findings for profile in finding["profiles"]):
-        verdicts = [report["profiles"].get(profile), *report["features"].get(profile, {}).values()]
-        if "failed" not in verdicts:
+        # A feature that fails only in passing is partial.
+        features = set(report["features"].get(profile, {}).values())
+        if report["profiles"].get(profile) != "failed" and not features & {"failed", "partial"}:
             yield f"{profile} has failed checks, and no failed verdict"
+    if not EXIT_CODES[report["verdict"]["result"]] and (findings or report["problems"]):
+        yield "it passes, though something failed"
     if "failed" in report["models"].values() and "failed" not in report["profiles"].values():
         yield "a model has failed, and no profile"
     is_narrowed = report["selection"]["select"] or report["sweep"] == "none"

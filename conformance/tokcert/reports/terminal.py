@@ -3,41 +3,50 @@
 from rich.console import Console
 from rich.text import Text
 
+from tokcert.console.text import counted, visible
 from tokcert.reports import wording
+from tokcert.reports.example_wording import example_rows
 from tokcert.reports.types import (
+    Finding,
     Report,
-    RunFinding,
 )
-from tokcert.reports.wording import visible
+from tokcert.reports.verdict_wording import not_checked_lines, verdict_line
 
 _COLOURS = {"certified": "green", "failed": "red", "partial": "yellow", "not claimed": "dim"}
 _FINDINGS_SHOWN = 20
+_HOW_TO_KEEP = "# Save as DIR/cases/found.toml, for: tokcert generate --spec DIR --model M"
 
 
 def print_report(report: Report, console: Console | None = None) -> None:
     # Lines are left whole, so that an input or a command can be copied.
     console = console or Console(soft_wrap=True, highlight=False)
-    heading = f"{wording.title(report)}, level {report['level']}, sweep {report['sweep']}"
+    scope = "beside upstream" if "comparisons" in report else f"sweep {report['sweep']}"
+    heading = f"{wording.title(report)}, level {report['level']}, {scope}"
     lines = [Text(heading, "bold"), Text()]
     for finding in report["findings"][:_FINDINGS_SHOWN]:
         lines += [*finding_lines(finding), Text()]
     if (more := len(report["findings"]) - _FINDINGS_SHOWN) > 0:
-        lines += [Text(f"...and {wording.counted(more, 'finding')} more: see --html."), Text()]
+        lines += [Text(f"...and {counted(more, 'finding')} more: see --html."), Text()]
     lines += (Text.assemble(("FAIL  ", "bold red"), visible(one)) for one in report["problems"])
     lines += (Text.assemble(("NOTE  ", "yellow"), remark) for remark in wording.remarks(report))
     if lines[-1]:
         lines.append(Text())
-    lines += _verdict_lines(report)
+    lines += [*map(Text, wording.comparison_lines(report))] or _verdict_lines(report)
+    lines += [Text(), Text(verdict_line(report), "bold")]
+    lines += (Text(f"  {line}") for line in not_checked_lines(report))
     lines += [Text(), Text(f"{wording.totals(report)}.", "bold")]
+    found = (one.get("in_documents") for one in report["findings"][:_FINDINGS_SHOWN])
+    if cases := dict.fromkeys(one["case"] for one in found if one and one["case"]):
+        lines += map(Text, ["", _HOW_TO_KEEP, *cases])
     console.print(Text("\n").join(lines))
 
 
-def finding_lines(finding: RunFinding) -> list[Text]:
+def finding_lines(finding: Finding) -> list[Text]:
     heading = [wording.finding_profiles(finding), *finding["rules"], wording.extent(finding)]
     lines = [Text.assemble(("FAIL  ", "bold red"), (visible("   ".join(heading)), "bold"))]
     if finding["rule_text"]:
         lines.append(Text(f"  {visible(finding['rule_text'])}"))
-    rows = wording.example_rows(finding["example"]) + wording.finding_rows(finding)
+    rows = example_rows(finding["example"]) + wording.finding_rows(finding)
     return lines + [Text.assemble((f"  {label:<10}", "dim"), value) for label, value in rows]
 
 

@@ -2,22 +2,24 @@
 
 from typing import Any, Literal, TypedDict
 
-Verdict = Literal["certified", "failed", "partial", "not claimed"]
-Origin = Literal["bundled", "own"]
-Basis = Literal["fault", "rule", "state", "refusal", "unknown"]
-Outcome = Literal["passed", "failed", "unsupported", "known", "not_run"]
-Counts = dict[Outcome, int]
-OUTCOMES: tuple[Outcome, ...] = ("passed", "failed", "unsupported", "known", "not_run")
+from tokcert.diagnosis.cause import Basis, Stage
+from tokcert.judging.conclusion import Conclusion
+from tokcert.judging.not_checked import NotChecked
+from tokcert.judging.outcomes import Counts
+from tokcert.judging.verdicts import Verdict
+from tokcert.known.matching import KnownInfo
+from tokcert.protocol.replies import ImplementationInfo
+from tokcert.storage.canonical import StoredText
+from tokcert.suite.origin import Origin
 
-StoredText = str | list[int]
-"""Code points where it holds a lone surrogate."""
 Tokens = list[str | None]
 """None for an id that the vocabulary lacks."""
 
 
 class _ExampleExtras(TypedDict, total=False):
     case: str
-    """Left out by `compare`."""
+    input: Any
+    """Where that is neither a text nor ids."""
     expected_tokens: Tokens
     actual_tokens: Tokens | None
     ids: list[int]
@@ -29,6 +31,8 @@ class _ExampleExtras(TypedDict, total=False):
 
 
 class Example(_ExampleExtras):
+    """It also has each parameter that its case sets."""
+
     model: str
     format: str
     aspect: str
@@ -50,13 +54,6 @@ class CodePointRange(TypedDict):
     script: str
 
 
-class Stage(TypedDict):
-    name: str
-    text: StoredText
-    expected: Any
-    actual: Any
-
-
 class Blame(TypedDict):
     """Whose mistake a finding's example is, as the reference reads the converted file."""
 
@@ -64,29 +61,35 @@ class Blame(TypedDict):
     explanation: str
 
 
+class InDocuments(TypedDict):
+    tokens: int
+    first: int
+    """The first line, or fuzzed input, that has it."""
+    case: str | None
+    """Its examples, as a TOML case."""
+
+
 class _FindingExtras(TypedDict, total=False):
     at_fault: Blame
+    examples: list[Example]
+    in_documents: InDocuments
 
 
 class Finding(_FindingExtras):
-    """What `run` and `compare` both say of a cause."""
-
     basis: Basis
     rules: list[str]
     suspects: list[str]
     rule_text: str | None
     fault: str | None
     explanation: str
-
-
-class RunFinding(Finding):
     history: str | None
     severity: str
     count: int
     profiles: list[str]
     cases: list[str]
     code_points: list[CodePointRange]
-    example: Example
+    example: Example | None
+    """None for documents that were not examined."""
     stage: Stage | None
     rerun: str
 
@@ -95,14 +98,6 @@ class CoreOnly(TypedDict):
     rule: str
     count: int
     example: Example
-
-
-class ImplementationInfo(TypedDict):
-    name: str
-    version: str
-    formats: list[str]
-    features: list[str]
-    offset_unit: str
 
 
 class SuiteInfo(TypedDict):
@@ -131,22 +126,50 @@ class ConversionInfo(TypedDict):
     differences: list[str]
 
 
-class _HeaderExtras(TypedDict, total=False):
+class DocumentSource(TypedDict, total=False):
+    """Has `corpus`, or else `fuzz` and `seed`."""
+
+    corpus: str
+    fuzz: int
+    seed: int
+    sha256: str
+
+
+class Comparison(TypedDict):
+    """How much of one source of documents differs, on one model."""
+
+    model: str
+    format: str
+    source: DocumentSource
+    failed: bool
+    documents: int
+    tokens: int
+    differing_documents: int
+    differing_tokens: int
+    exact_only_documents: int
+    exact_only_tokens: int
+    skipped: int
+    not_run: int
+
+
+class ReportExtras(TypedDict, total=False):
     conversion: ConversionInfo
+    known_failures: KnownInfo
+    comparisons: list[Comparison]
+    bad_lines: int
+    seconds: dict[str, float]
+    """By case. It is not stored, so that the same run gives the same file."""
 
 
-class ReportHeader(_HeaderExtras):
-    """What the reports of `run` and `compare` both have."""
-
+class Report(ReportExtras):
     format_version: int
     implementation: ImplementationInfo
+    verdict: Conclusion
+    not_checked: list[NotChecked]
     level: str
     interrupted: bool
     problems: list[str]
     notes: list[str]
-
-
-class Report(ReportHeader):
     suite: SuiteInfo
     sweep: str
     selection: SelectionInfo
@@ -155,7 +178,7 @@ class Report(ReportHeader):
     profiles: dict[str, Verdict]
     models: dict[str, Verdict]
     features: dict[str, dict[str, Verdict]]
-    findings: list[RunFinding]
+    findings: list[Finding]
     core_only: list[CoreOnly]
     declined: dict[str, str]
     cases: dict[str, Counts]

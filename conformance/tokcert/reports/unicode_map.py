@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tokcert.reports.types import (
-    RunFinding,
+    Finding,
 )
 from tokcert.reports.wording import code_point_span
 
@@ -23,7 +23,7 @@ class Square(NamedTuple):
     """Their numbers, from 1."""
 
 
-def planes(findings: Sequence[RunFinding]) -> list[list[Square]]:
+def planes(findings: Sequence[Finding]) -> list[list[Square]]:
     """For each plane, the squares that a failing range touches."""
     numbers: dict[int, set[int]] = defaultdict(set)
     assigned: set[int] = set()
@@ -44,7 +44,7 @@ def planes(findings: Sequence[RunFinding]) -> list[list[Square]]:
 
 
 def commonest(
-    findings: Sequence[RunFinding], key: Literal["script", "category", "age"]
+    findings: Sequence[Finding], key: Literal["script", "category", "age"]
 ) -> list[tuple[str, int]]:
     """Failures by `script`, `category` or `age`. A code point counts once for each finding."""
     counts: Counter[str] = Counter()

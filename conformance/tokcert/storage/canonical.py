@@ -7,6 +7,9 @@ from typing import Any
 
 from tokcert.storage.schemas import FORMAT_VERSION
 
+StoredText = str | list[int]
+"""Code points where it holds a lone surrogate."""
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_WIDTH = 160
 _SPREAD_DEPTH = 4
@@ -47,10 +50,10 @@ def has_lone_surrogate(text: str) -> bool:
     return _SURROGATE.search(text) is not None
 
 
-def store_text(text: str) -> str | list[int]:
+def store_text(text: str) -> StoredText:
     """Strict JSON readers and TOML refuse a lone surrogate, so such text becomes code points."""
     return list(map(ord, text)) if has_lone_surrogate(text) else text
 
 
-def restore_text(stored: str | list[int]) -> str:
+def restore_text(stored: StoredText) -> str:
     return stored if isinstance(stored, str) else "".join(map(chr, stored))

@@ -1,10 +1,13 @@
 """Which of an original's checks can be put to a converted copy of it (ADR 0250)."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol
 
 from tokcert.formats.format import Format
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.protocol.operations import LITERAL_SPECIAL, SKIP_SPECIAL, InputKind, Message
 from tokcert.suite.groups import Group, Kind
 from tokcert.suite.recipes import Recipe
 from tokcert.suite.records import Record
@@ -26,7 +29,7 @@ class Conversion:
 
     def carried_over(self, group: Group, inputs_of: Inputs) -> Group | None:
         """The group as the copy is asked it, with its inputs still at their indexes."""
-        is_set = (group.flags.get(flag) for flag in self.copy.unset_flags)
+        is_set = map(group.parameters.get, self.copy.unset_parameters)
         if group.kind is Kind.REFUSAL or any(is_set) or not self._has(group.needs):
             return None
         # Only the same format has the same spellings, spans and settings to go by.
@@ -39,9 +42,9 @@ class Conversion:
             needs=self._renamed(group.needs),
             inputs=[replace(one, needs=self._renamed(one.needs)) for one in group.inputs],
         )
-        if self._markers and group.operation.input_key == "ids":
+        if self._markers and group.operation.input_kind is InputKind.IDS:
             # A .model writes no control piece, whatever it is told.
-            carried = replace(carried, skip_special_tokens=True)
+            carried = replace(carried, parameters=group.parameters | {SKIP_SPECIAL.name: True})
         if group.is_sweep:
             return carried
         count = group.count or len(group.inputs)
@@ -52,20 +55,20 @@ class Conversion:
         if group.is_bulk and not self.unaskable_spellings and self.takes_empty_text:
             return []
         inputs = inputs_of(group)
-        spellings = [] if group.literal_special_tokens else self.unaskable_spellings
-        return [at for at in range(count) if not self._can_ask(inputs[at], spellings)]
+        spellings = [] if LITERAL_SPECIAL.name in group.parameters else self.unaskable_spellings
+        return [at for at in range(count) if not self.can_ask(inputs[at], spellings)]
 
-    @property
+    @cached_property
     def unaskable_spellings(self) -> list[str]:
         """They are ordinary text to one side, and tokens to the other."""
         return [*self._markers, *self.new_special_tokens]
 
-    def _can_ask(self, record: Record, spellings: list[str]) -> bool:
+    def can_ask(self, record: Record, spellings: list[str]) -> bool:
         if not self._has(record.needs):
             return False
-        if record.ids is not None:
+        if not isinstance(record.input, str):
             # What a .model writes for its unknown piece is in no other format.
-            return not self._markers or self.vocabulary.unknown_id not in record.ids
+            return not self._markers or self.vocabulary.unknown_id not in record.token_ids
         is_spelt = any(spelling in record.text for spelling in spellings)
         return not is_spelt and (self.takes_empty_text or bool(record.text))
 
@@ -80,3 +83,14 @@ class Conversion:
 
     def _has(self, needs: Sequence[str]) -> bool:
         return set(self._renamed(needs)) <= self.copy.features - self.lost_features
+
+
+class Copy(Protocol):
+    """What is judged in an original's place: a converted file, or a server."""
+
+    format: str
+
+    @property
+    def conversion(self) -> Conversion: ...
+
+    def load_request(self, features: Collection[str]) -> Message: ...

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tokcert.formats import format_named
+from tokcert.protocol.operations import SKIP_SPECIAL, InputKind
 from tokcert.suite.model import Model
 from tokcert.suite.recipes import UNREACHABLE, EveryEntry, EveryId
 from tokcert.suite.suite import Suite
@@ -31,10 +32,10 @@ def coverage_of(model: Model, suite: Suite) -> Coverage:
             ids = [id for id in recipe.ids if id not in left_out]
         if isinstance(recipe, EveryEntry):
             unreachable = {id for id, name in enumerate(recipe.frame_by_id) if name == UNREACHABLE}
-        is_decoding = group.operation.input_key == "ids"
-        (decoded[group.skip_special_tokens] if is_decoding else emitted).update(ids)
+        is_decoding = group.operation.input_kind is InputKind.IDS
+        (decoded[SKIP_SPECIAL.name in group.parameters] if is_decoding else emitted).update(ids)
     reachable = entries - (unreachable - emitted)
-    can_skip = "skip_special_tokens" not in format_named(model.format).unset_flags
+    can_skip = SKIP_SPECIAL.name not in format_named(model.format).unset_parameters
     always_skips = bool(model.converted_from and vocabulary.markers)
     both = decoded[always_skips] & decoded[can_skip]
     return Coverage(len(entries), len(reachable), len(emitted & entries), len(both & entries))

@@ -1,13 +1,12 @@
 """Copying whole profiles out of a suite, for a project with a test runner of its own."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from tokcert.console.errors import InputError
-from tokcert.judging.plan import Selection, plan
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import dump
 from tokcert.storage.files import inside, read_bytes, write_atomically
@@ -19,11 +18,10 @@ _SCHEMAS = ("manifest", "oracle", "sweep", "bulk", "unicode", "faults")
 _GIT_ATTRIBUTES = b"# These files are checked by digest, and some hold a CR on purpose.\n* -text\n"
 
 
-def export(suite: Suite, profiles: Sequence[str], folder: Path) -> list[str]:
-    """Returns the profiles written. Each brings its `-options` and `-robustness`."""
+def export(suite: Suite, families: set[str], folder: Path) -> list[str]:
+    """Returns the profiles written. Each family brings its `-options` and `-robustness`."""
     _refuse_occupied(folder)
-    tasks = plan(suite, Selection(profiles=profiles))
-    manifest = exported_manifest(suite, {family_of(task.model.profile) for task in tasks})
+    manifest = exported_manifest(suite, families)
     try:
         target = folder.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -28,9 +28,8 @@ class Group:
     op: str = ENCODE.name
     kind: Kind = Kind.ANSWERS
     source: str = "upstream"
-    add_special_tokens: bool = False
-    skip_special_tokens: bool = False
-    literal_special_tokens: bool = False
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """Those that the case sets. An oracle stores each as a key of the group."""
     want: list[str] = field(default_factory=list)
     context: str = ""
     answers: str = ""
@@ -58,15 +57,11 @@ class Group:
     def is_bulk(self) -> bool:
         return self.kind is Kind.BULK
 
-    @property
-    def flags(self) -> dict[str, bool]:
-        return {flag: getattr(self, flag) for flag in self.operation.all_flags}
-
     def request(self, records: Sequence[Record], want: Sequence[str]) -> Message:
         """The request for these inputs, of which all or none have a second part."""
         seconds = [one.second_input for one in records if one.second_input is not None] or None
         inputs = [record.input for record in records]
-        return self.operation.request(inputs, flags=self.flags, second_inputs=seconds, want=want)
+        return self.operation.request(inputs, self.parameters, second_inputs=seconds, want=want)
 
     def read_record(self, stored: dict[str, Any]) -> Record:
         operation = self.operation
@@ -76,14 +71,20 @@ class Group:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Group":
-        group = cls(**{key: value for key, value in stored.items() if key != "asks"})
+        own = {one.name for one in fields(cls)}
+        group = cls(
+            **{key: stored[key] for key in stored.keys() & own},
+            parameters={key: stored[key] for key in stored if key not in own and key != "asks"},
+        )
         if group.op not in OPERATIONS:
             group = replace(group, op=stored.get("asks", ENCODE.name), kind=Kind(group.op))
         return replace(group, inputs=list(map(group.read_record, stored.get("inputs", ()))))
 
     def to_json(self) -> dict[str, Any]:
-        stored = {key.name: getattr(self, key.name) for key in fields(self) if key.name != "kind"}
+        stored: dict[str, Any] = {}
+        for name in (one.name for one in fields(self) if one.name != "kind"):
+            stored |= self.parameters if name == "parameters" else {name: getattr(self, name)}
         stored["op"] = self.op if self.kind is Kind.ANSWERS else self.kind.value
         stored["asks"] = self.op if self.is_bulk else None
-        stored["inputs"] = [record.to_json() for record in self.inputs]
+        stored["inputs"] = [record.to_json(self.operation) for record in self.inputs]
         return {key: value for key, value in stored.items() if value}

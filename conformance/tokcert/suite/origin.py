@@ -1,11 +1,13 @@
 """Whose checks a suite holds: this release's own, or a user's."""
 
 from functools import lru_cache
+from typing import Literal
 
-from tokcert.reports.types import Origin
 from tokcert.suite.export import exported_manifest
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
+
+Origin = Literal["bundled", "own"]
 
 
 @lru_cache(maxsize=1)

@@ -36,6 +36,10 @@ class Recipe:
     def prepare(self) -> None:
         pass
 
+    def count_unreached(self) -> int:
+        """Of the entries that it is about, those that no text was found for."""
+        return 0
+
     def predicted(self, index: int) -> Record:
         raise LookupError(index)
 
@@ -53,6 +57,10 @@ class EveryEntry(Recipe):
         self._frames = dict(zip(FRAME_NAMES, self.document["frames"], strict=False))
         left_out = (NOT_FOUND, UNREACHABLE, ADDED)
         self.ids = [id for id, name in enumerate(self.frame_by_id) if name not in left_out]
+
+    def count_unreached(self) -> int:
+        names = enumerate(self.frame_by_id)
+        return sum(name in (NOT_FOUND, UNREACHABLE) and id in self.tokens for id, name in names)
 
     def predicted(self, index: int) -> Record:
         id = self.ids[index]
@@ -72,7 +80,7 @@ class EveryId(Recipe):
         start, anchor = index * IDS_PER_DECODE, self.document["anchor"]
         ids = [anchor, *self.ids[start : start + IDS_PER_DECODE], anchor]
         text = self.spelling.joined(self.tokens[id] for id in ids)
-        return Record(ids=ids, answer={self._group.operation.output.name: text})
+        return Record(ids, answer={self._group.operation.output.name: text})
 
 
 class WordPairs(Recipe):

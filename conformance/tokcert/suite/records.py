@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tokcert.protocol.operations import Answer, Operation, stages
+from tokcert.protocol.operations import Answer, InputKind, Operation, stages
+from tokcert.protocol.shapes import all_of
 from tokcert.storage.canonical import restore_text, store_text
 
 
@@ -18,16 +19,13 @@ class Alternative(NamedTuple):
 
 @dataclass(slots=True)
 class Record:
-    text: str = ""
-    pair: str | None = None
-    ids: list[int] | None = None
-    """The input, in place of `text`, of an operation that takes ids."""
-    prompt: list[int] | None = None
-    """The ids that a stream continues."""
+    input: Any = ""
+    """Of the kind that its operation takes."""
+    second_input: Any = None
     answer: Answer = field(default_factory=dict)
     """Upstream's. Empty where the model must be refused."""
     in_pair: list[bool] | None = None
-    """For each token, whether its offsets are in `pair`."""
+    """For each token, whether its offsets are in the second text."""
     needs: Sequence[str] = ()
     """The features that an adapter must declare to be sent this input."""
     is_huge: bool = False
@@ -38,29 +36,29 @@ class Record:
     core: Sequence[Alternative] = ()
 
     @property
-    def input(self) -> str | list[int]:
-        return self.text if self.ids is None else self.ids
+    def text(self) -> str:
+        """Empty unless the input is a text."""
+        return self.input if isinstance(self.input, str) else ""
 
     @property
-    def second_input(self) -> str | list[int] | None:
-        return self.pair if self.ids is None else self.prompt
+    def pair(self) -> str | None:
+        return self.second_input if isinstance(self.second_input, str) else None
 
     @property
     def token_ids(self) -> list[int]:
         """The ids that it is about, whether they go in or come out."""
-        return list(self.answer.get("ids", ())) if self.ids is None else self.ids
+        is_ids = isinstance(self.input, list) and all_of(int, self.input)
+        return list(self.input if is_ids else self.answer.get("ids", ()))
 
     @classmethod
     def from_json(
         cls, stored: dict[str, Any], operation: Operation, outputs: Sequence[str]
     ) -> "Record":
-        takes_ids = operation.input_key == "ids"
+        given, second = stored[operation.input_kind.value], operation.second_input
         stage_names = (stage.output.name for stage in stages())
         return cls(
-            text="" if takes_ids else restore_text(stored["text"]),
-            pair=stored.get("pair"),
-            ids=stored["ids"] if takes_ids else None,
-            prompt=stored.get("prompt"),
+            input=restore_text(given) if operation.input_kind is InputKind.TEXT else given,
+            second_input=stored.get(second.stored_key) if second else None,
             answer={name: stored[name] for name in outputs},
             in_pair=stored.get("in_pair"),
             needs=stored.get("needs", ()),
@@ -70,12 +68,17 @@ class Record:
             core=tuple(map(_read_alternative, stored.get("core", ()))),
         )
 
-    def to_json(self) -> dict[str, Any]:
+    def stored_input(self, operation: Operation) -> dict[str, Any]:
+        kind, second = operation.input_kind, operation.second_input
+        stored = {kind.value: store_text(self.input) if kind is InputKind.TEXT else self.input}
+        if second and self.second_input is not None:
+            stored[second.stored_key] = self.second_input
+        # A stream's prompt comes before its ids.
+        return dict(reversed(stored.items())) if kind is InputKind.IDS else stored
+
+    def to_json(self, operation: Operation) -> dict[str, Any]:
         stored = {
-            "text": store_text(self.text) if self.ids is None else None,
-            "pair": self.pair,
-            "prompt": self.prompt,
-            "ids": self.ids,
+            **self.stored_input(operation),
             **self.answer,
             "in_pair": self.in_pair,
             "needs": list(self.needs) or None,

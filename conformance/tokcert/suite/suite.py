@@ -22,8 +22,10 @@ from tokcert.storage.files import (
     refuse_failed_download,
     write_atomically,
 )
+from tokcert.storage.migrations import migrated_manifest
 from tokcert.storage.schemas import refuse_newer, validate
 from tokcert.suite.characters import Characters
+from tokcert.suite.conversion import Copy
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.recipes import Recipe, read_recipe
@@ -44,50 +46,58 @@ class SweepAnswers:
 
 
 class Suite:
-    may_decline_texts = False
-    """Whether declining plain ids is no failure, as for a server with limits of its own."""
+    def __init__(self, folder: Path | None = None, *, copy: Copy | None = None) -> None:
+        """The adapter loads the `copy`, if there is one, in the place of the suite's one model."""
+        self.folder, self.copy = folder or bundled("oracles"), copy
+        path, stored = self.folder / MANIFEST, self._stored_manifest(is_trusted=not folder)
+        self.digest = digest_of(stored)
+        """The manifest holds every other file's digest, so its own stands for the suite."""
+        self.manifest = migrated_manifest(stored)
+        self.cases: dict[str, Any] = self.manifest["cases"]
+        self.rules: dict[str, Any] = self.manifest["rules"]
+        self.models = {key: Model(**entry) for key, entry in self.manifest["models"].items()}
+        self._check_references(path)
+        self._groups: dict[str, list[Group]] = {}
+        self._model_folders: dict[str, Path] = {}
+        self._vocabulary: tuple[Model, Vocabulary] | None = None
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or bundled("oracles")
+    def _stored_manifest(self, *, is_trusted: bool) -> dict[str, Any]:
         path = self.folder / MANIFEST
         if not path.exists():
             raise InputError(
                 f"{self.folder}: has no {MANIFEST}. Give a folder that `tokcert generate` or "
                 "`tokcert export` wrote."
             )
-        self.manifest = read_json(path)
-        if folder:
-            validate(self.manifest, "manifest", path)
-        self.cases: dict[str, Any] = self.manifest["cases"]
-        self.rules: dict[str, Any] = self.manifest["rules"]
-        self.models = {key: Model(**entry) for key, entry in self.manifest["models"].items()}
-        self._check_references(path)
-        self.live_faults: dict[str, Any] | None = None
-        """In place of faults.json, which the oracles of a user's model do not have."""
-        self._groups: dict[str, list[Group]] = {}
-        self._model_folders: dict[str, Path] = {}
-        self._vocabulary: tuple[Model, Vocabulary] | None = None
+        stored: dict[str, Any] = read_json(path)
+        if not is_trusted:
+            validate(stored, "manifest", path)
+        return stored
 
     @property
-    def digest(self) -> str:
-        """The manifest holds every other file's digest, so its own stands for the suite."""
-        return digest_of(self.manifest)
+    def name(self) -> str:
+        return f"{self.manifest['version']} ({self.digest[:8]})"
 
     def main_rule(self, case: str) -> str:
         return str(self.cases[case]["rules"][0])
 
     def groups(self, model: Model) -> list[Group]:
         if model.oracle not in self._groups:
-            self._groups[model.oracle] = self.read(
+            groups = self.read(
                 model.oracle, "oracle", lambda oracle: list(map(Group.from_json, oracle["groups"]))
             )
+            if self.copy:
+                carried = (self.copy.conversion.carried_over(one, self.inputs) for one in groups)
+                groups = list(filter(None, carried))
+            self._groups[model.oracle] = groups
         return [group for group in self._groups[model.oracle] if group.model == model.key]
 
     def format_sent(self, model: Model) -> str:
         """The format in which the adapter gets this model."""
-        return model.format
+        return self.copy.format if self.copy else model.format
 
     def load_request(self, model: Model, features: Collection[str]) -> Message:
+        if self.copy:
+            return self.copy.load_request(features)
         folder = self.model_folder(model)
         return model.load_request(folder, added_tokens="added_tokens" in features)
 

@@ -1,5 +1,6 @@
 """The upstream libraries that answers come from. Each is declared here, and nowhere else."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,14 @@ from importlib import metadata
 
 from tokcert.console.errors import InputError
 
-_INSTALL = "In a clone of tokcert, install the pinned libraries with: pip install '.[generate]'"
+
+def how_to_install() -> str:
+    """pre-commit and the Action each have an environment of their own, which pip does not reach."""
+    if os.environ.get("PRE_COMMIT"):
+        return "Add '.[generate]' to the hook's additional_dependencies."
+    if os.environ.get("GITHUB_ACTION_PATH"):
+        return "Give the Action `extras: generate`."
+    return "In a clone of tokcert, install the pinned libraries with: pip install '.[generate]'"
 
 
 @dataclass(frozen=True)
@@ -26,11 +34,13 @@ class Authority:
         try:
             installed, *_ = map(metadata.version, (self.package, *self.other_packages))
         except metadata.PackageNotFoundError as error:
-            raise InputError(f"This needs {error.name}, which is missing. {_INSTALL}") from None
+            raise InputError(
+                f"This needs {error.name}, which is missing. {how_to_install()}"
+            ) from None
         if installed != self.pin:
             raise InputError(
                 f"{self.package} {installed} is installed, but answers come from {self.package} "
-                f"{self.pin}. {_INSTALL}"
+                f"{self.pin}. {how_to_install()}"
             )
 
 

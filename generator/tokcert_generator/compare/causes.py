@@ -51,9 +51,28 @@ class CauseFinder:
     _shrinks: Counter[str] = field(default_factory=Counter)
     _budget: float = _FIRST_BUDGET
 
-    def examine(self, differing: Sequence[tuple[int, Observation]], characters_read: int) -> None:
+    def examine(
+        self, differing: Sequence[tuple[int, Observation]], accepted: set[int], characters_read: int
+    ) -> None:
+        """Adds to `accepted` the numbers of the documents that `core` accepts."""
         self._budget += characters_read * _SHARE_OF_INPUT
         documents = [_Document(number, seen) for number, seen in differing]
+        try:
+            self._find_causes(documents)
+        finally:
+            # A run that stops here loses the explanation, and still has the difference.
+            for document, (_, seen) in zip(documents, differing, strict=True):
+                if not document.causes:
+                    tokens = seen.differing_tokens
+                    self._count_under(document, self._without_rule(NOT_EXAMINED), tokens)
+                is_exact_only = all(cause.is_exact_only for cause in document.causes)
+                accepted.update([document.number] if is_exact_only else ())
+                outcome = "exact_only" if is_exact_only else "differing"
+                self.tally.counts.update(
+                    {f"{outcome}_documents": 1, f"{outcome}_tokens": seen.differing_tokens}
+                )
+
+    def _find_causes(self, documents: list[_Document]) -> None:
         pending = [one for one in documents if not self._is_explained(one)]
         for cause in list(self.tally.causes):
             pending = self._take_out(cause, pending)
@@ -64,12 +83,6 @@ class CauseFinder:
             if rest and rest[0].left is before:
                 self._count_under(rest.pop(0), cause, before.differing_tokens)
             pending = rest
-        for document, (_, seen) in zip(documents, differing, strict=True):
-            is_exact_only = all(cause.is_exact_only for cause in document.causes)
-            outcome = "exact_only" if is_exact_only else "differing"
-            self.tally.counts.update(
-                {f"{outcome}_documents": 1, f"{outcome}_tokens": seen.differing_tokens}
-            )
 
     def _is_explained(self, document: _Document) -> bool:
         """Counts what needs no search: no answer, or one that `core` accepts."""
@@ -83,7 +96,7 @@ class CauseFinder:
             cause = self._without_rule(NOT_EXAMINED)
         elif rule := self._accepted_because(seen):
             cause = self._exact_only(rule)
-            if not cause.cause.failures:
+            if not cause.examples:
                 cause.add_example(self._shrunk(seen, rule)[1])
         else:
             return False
@@ -120,8 +133,7 @@ class CauseFinder:
         if rule := self._accepted_one_by_one(trigger):
             cause, plain = self._exact_only(rule), trigger
         elif match := self.faults.fault_of([trigger, plain]):
-            explanation = f"{match.symptom} Matches the fault {match.fault}."
-            named = CauseTally(Cause(match.rule, explanation, [], match.fault))
+            named = CauseTally(Cause(match.rule, match.symptom, [], match.fault))
             cause = self._cause(("fault", match.fault), named)
         else:
             shape = [

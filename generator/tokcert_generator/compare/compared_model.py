@@ -8,11 +8,10 @@ from pathlib import Path
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.acceptance import accepted_because
 from tokcert.judging.ties import TieTest, tie_test
-from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative
 from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.compare.side_by_side import Ids, Observation
-from tokcert_generator.converted.copy import Copy
 from tokcert_generator.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert_generator.swapping.reloading import Reloader
 from tokcert_generator.swapping.steps import swapped
@@ -26,18 +25,13 @@ class ComparedModel:
 
     model: Model
     folder: Path
-    copy: Copy | None = None
-    """What the adapter loads in its place."""
+    vocabulary: Vocabulary
     refusal: str | None = None
     """Why the reference does not load the model, once it has been tried."""
     characters_encoded: int = 0
     """By the reference, as a measure of the work done."""
     _affected_by: dict[str, list[int]] = field(default_factory=dict)
     _references: dict[int, LoadedModel] = field(default_factory=dict)
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return read_vocabulary(self.model, self.folder)
 
     @cached_property
     def reloader(self) -> Reloader:

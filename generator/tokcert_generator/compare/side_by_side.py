@@ -1,15 +1,15 @@
-"""The adapter and upstream, each in its own process, asked the same thing."""
+"""The adapter and upstream, asked the same thing."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from operator import ne
 
-from tokcert.protocol.operations import ENCODE
-from tokcert.protocol.replies import AdapterError
-from tokcert.protocol.session import Limits, Session
+from tokcert.protocol.operations import ENCODE, Message
+from tokcert.protocol.replies import AdapterError, NotServed
+from tokcert.protocol.session import Answers, RunStopped, Session
+from tokcert_generator.compare.upstream import Upstream
 
 Ids = list[int]
 
@@ -68,72 +68,42 @@ def _larger_side(surplus: Counter[int]) -> int:
     return max((+surplus).total(), (-surplus).total())
 
 
-@dataclass(frozen=True)
-class NotAsked:
-    """Added tokens that the adapter does not claim to match, and what a copy cannot be asked."""
-
-    spelling: re.Pattern[str] | None = None
-    ids: frozenset[int] = field(default_factory=frozenset)
-    """Of those that are matched after normalizing, and so under other spellings too."""
-    may_decline: bool = False
-    """A text that a server refuses is skipped."""
-
-
 @dataclass
 class SideBySide:
-    adapter: Session
-    upstream: Session
-    limits: Limits
-    """The adapter's."""
-    not_asked: NotAsked
-    is_permitted: Callable[[str, Ids], bool] = lambda text, ids: False
-    """Whether a permitted variant gives these ids for this text."""
+    """It has a process of its own, so that what it sees does not depend on `--jobs`."""
+
+    session: Session
+    load_request: Message
+    features: Collection[str]
+    upstream: Upstream
 
     def observe(self, texts: Sequence[str]) -> list[Observation]:
-        """Afterwards, `limits` holds the restarts and hangs that these texts cost."""
-        spelling = self.not_asked.spelling
-        asked = [text for text in texts if not (spelling and spelling.search(text))]
-        answers = iter(self._answers(asked) if asked else ())
-        return [
-            Observation(text, None) if spelling and spelling.search(text) else next(answers)
-            for text in texts
-        ]
+        records = self.upstream.records(texts)
+        asked = [one for one in records if one and set(one.needs) <= set(self.features)]
+        answers = self._answers([record.text for record in asked])
+        seen = {}
+        for at, (record, ids) in enumerate(zip(asked, answers.columns["ids"], strict=False)):
+            expected, error = record.answer["ids"], answers.errors.get(at)
+            if ids not in (None, expected) and self.upstream.variant_giving(record.text, ids):
+                expected = ids
+            if not isinstance(error, NotServed):
+                seen[id(record)] = Observation(record.text, expected, ids, error)
+        pairs = zip(texts, records, strict=True)
+        return [seen.get(id(record)) or Observation(text, None) for text, record in pairs]
 
-    def _answers(self, texts: list[str]) -> list[Observation]:
-        self.limits.restarts = self.limits.hangs = 0
-        request = ENCODE.request(texts)
-        for session in (self.upstream, self.adapter):
+    def _answers(self, texts: list[str]) -> Answers:
+        session, answers = self.session, Answers({"ids": []})
+        session.limits.restarts = session.limits.hangs = 0
+        try:
+            session.load(self.load_request)
+        except AdapterError as error:
+            raise RunStopped(f"The adapter did not start again ({error}).") from None
+        while len(answers) < len(texts) and not session.limits.is_used_up:
+            request = ENCODE.request(texts[len(answers) :])
             session.begin_case()
             session.submit(request)
-        actual, right = self.adapter.collect(request), self.upstream.collect(request)
-        while len(actual) < len(texts) and not self.limits.is_used_up:
-            rest = ENCODE.request(texts[len(actual) :])
-            self.adapter.begin_case()
-            self.adapter.submit(rest)
-            actual.extend(self.adapter.collect(rest))
-        missing = [None] * len(texts)
-        columns = zip(
-            texts, right.columns["ids"] + missing, actual.columns["ids"] + missing, strict=False
-        )
-        declined = {at for at, error in actual.errors.items() if error.kind == "unsupported"}
-        return [
-            Observation(text, None)
-            if self.not_asked.may_decline and at in declined
-            else Observation(text, self._expected(text, expected, ids), ids, actual.errors.get(at))
-            for at, (text, expected, ids) in enumerate(columns)
-        ]
-
-    def _expected(self, text: str, upstream: Ids | None, actual: Ids | None) -> Ids | None:
-        """A permitted variant's answer is as right as upstream's."""
-        expected = self._comparable(upstream)
-        if expected is None or actual is None or actual == expected:
-            return expected
-        return actual if self.is_permitted(text, actual) else expected
-
-    def _comparable(self, expected: Ids | None) -> Ids | None:
-        ids = self.not_asked.ids
-        return None if ids and expected and not ids.isdisjoint(expected) else expected
-
-    def close(self) -> None:
-        self.adapter.close()
-        self.upstream.close()
+            more = session.collect(request)
+            if more.stopped:
+                raise more.stopped
+            answers.extend(more)
+        return answers

@@ -7,7 +7,6 @@ from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.no_answer import EXPLANATIONS
 from tokcert_generator.compare.side_by_side import Observation
 
-# The values are those that reports store.
 IDS, DEPENDS_ON_STATE, NOT_EXAMINED = "ids", "in company", "not examined"
 _EXAMPLES = 5
 _EXPLANATIONS = {kind: f"{text}." for kind, text in EXPLANATIONS.items()} | {
@@ -23,7 +22,7 @@ _EXPLANATIONS = {kind: f"{text}." for kind, text in EXPLANATIONS.items()} | {
 class CauseTally:
     """A cause, and how much of the corpus has it."""
 
-    cause: Cause[Observation]
+    cause: Cause
     kind: str = IDS
     """Or `DEPENDS_ON_STATE`, `NOT_EXAMINED`, or the kind of an AdapterError."""
     is_exact_only: bool = False
@@ -31,6 +30,8 @@ class CauseTally:
     """The first document that has it."""
     documents: int = 0
     tokens: int = 0
+    examples: list[Observation] = field(default_factory=list)
+    """Shrunk."""
     triggers: set[str] = field(default_factory=set)
     """What documents shrank to. Taking these out of another shows whether it has this cause."""
 
@@ -40,15 +41,14 @@ class CauseTally:
         return cls(Cause(None, _EXPLANATIONS[kind], [], depends_on_state=is_state), kind)
 
     def add_example(self, seen: Observation) -> None:
-        examples = self.cause.failures
+        examples = self.examples
         if len(examples) < _EXAMPLES and all(seen.text != one.text for one in examples):
             examples.append(seen)
 
 
 @dataclass
 class Tally:
+    """Of one source of documents, on one model."""
+
     counts: Counter[str] = field(default_factory=Counter)
     causes: list[CauseTally] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    is_interrupted: bool = False
-    is_cut_short: bool = False

@@ -1,17 +1,21 @@
 """Whether the file or the engine is at fault, by what the reference makes of the file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy as shallow_copy
 from typing import Any
 from unicodedata import normalize
 
 from tokcert.protocol import host
 from tokcert.protocol.operations import Message, operation_giving, output_named
-from tokcert.reports.types import Blame, Example, Finding, ReportHeader
+from tokcert.reports.certificate import Account
+from tokcert.reports.types import Blame, Example, Finding
 from tokcert.storage.bundled import bundled
-from tokcert.storage.canonical import restore_text
+from tokcert.suite.groups import Group
+from tokcert.suite.records import Record
 from tokcert_generator.authorities.loaded import load_upstream
 from tokcert_generator.converted.copy import Copy
+from tokcert_generator.converted.entries import altered_entries
+from tokcert_generator.converted.file import ConvertedFile
 from tokcert_generator.spec.cases import read_cases
 from tokcert_generator.swapping.time_limit import TimedReference
 from tokcert_reference.adapter import FEATURES, ReferenceAdapter
@@ -25,22 +29,31 @@ _EXPLANATIONS = {
 }
 
 
-def describe_copy(
-    report: ReportHeader, examples: Iterable[tuple[Finding, Example]], copy: Copy
-) -> None:
-    """Adds to the report what it has to say of the two files and of the server."""
-    if copy.server:
-        report["notes"] += copy.server.notes
-    if not (copy.file and copy.info):
-        return
-    report["conversion"], name = copy.info, copy.file.info["name"]
-    answered = [pair for pair in examples if pair[1]["aspect"] not in ("load", "refusal")]
+def about_copy(copy: Copy, findings: list[Finding]) -> Account:
+    account = Account(findings)
+    if copy.file and copy.info:
+        name = copy.file.info["name"]
+        account.extras["conversion"] = copy.info
+        altered = altered_entries(copy.original_entries, copy.file.entries)
+        account.problems += (f"{name} has another vocabulary. {line}" for line in altered)
+        account.notes += _add_blame(findings, copy, copy.file)
+    return account
+
+
+def _add_blame(findings: list[Finding], copy: Copy, file: ConvertedFile) -> Iterator[str]:
+    """Yields what else there is to say of the file."""
+    name = file.info["name"]
+    answered = [
+        (finding, example)
+        for finding in findings
+        if (example := finding["example"]) and example["aspect"] not in ("load", "refusal")
+    ]
     if not answered:
         return
     on_file, refusal = _reference(copy.load_request(FEATURES))
     if refusal:
-        reason = refusal.replace(f"{copy.file.folder}/", "")
-        report["notes"].append(
+        reason = refusal.replace(f"{file.folder}/", "")
+        yield (
             f"The reference cannot read {name} ({reason}), so it cannot say whether the file or "
             "the engine is at fault."
         )
@@ -54,7 +67,7 @@ def describe_copy(
             )
             sides.add(side)
     if sides - {"engine"}:
-        report["notes"] += _repairs(copy, on_file)
+        yield from _repairs(copy, on_file)
 
 
 def _reference(request: Message) -> tuple[ReferenceAdapter, str | None]:
@@ -77,14 +90,9 @@ def _side(example: Example, on_file: ReferenceAdapter, on_original: ReferenceAda
 
 def _answer(example: Example, reference: ReferenceAdapter) -> Any:
     output, operation = output_named(example["aspect"]), operation_giving(example["aspect"])
-    takes_ids = operation.input_key == "ids"
-    second = example.get("prompt") if takes_ids else example["pair"]
-    request = operation.request(
-        [example["ids"] if takes_ids else restore_text(example["text"])],
-        flags={flag: bool(example.get(flag)) for flag in operation.all_flags},
-        second_inputs=None if second is None else [second],
-        want=[] if output is operation.output else [output.name],
-    )
+    want = [] if output is operation.output else [output.name]
+    record = Record.from_json(dict(example), operation, ())
+    request = Group("", "", operation.name, parameters=dict(example)).request([record], want)
     return host.answer(reference, request).get(output.reply_key, [None])[0]
 
 

@@ -1,9 +1,10 @@
 """What differs between the vocabularies of an original and its conversion."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tokcert.reports.wording import first_difference, quoted
+from tokcert.console.text import first_difference, quoted
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert_generator.formats import handler_of
 from tokcert_generator.own_model.model import OwnModel
@@ -12,6 +13,7 @@ from tokcert_reference.formats.gguf_keys import SPECIAL_TYPES, Keys
 from tokcert_reference.sentencepiece.vocabulary import PieceType
 
 _EXAMPLES = 3
+_NAME = re.compile(r"\[.+\]")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ class Entries:
     def of_gguf(cls, keys: Keys) -> "Entries":
         tokens, types = keys.tokens, keys.types
         if keys.get("model", bytes) == b"bert":
-            tokens = list(map(gguf.word_piece_entry, tokens, types))
+            # llama.cpp's converter leaves a name in brackets, such as [unused0], as it is.
+            tokens = [
+                token if _NAME.fullmatch(token) else gguf.word_piece_entry(token, kind)
+                for token, kind in zip(tokens, types, strict=False)
+            ]
         return cls(
             dict(enumerate(tokens)),
             {id for id, kind in enumerate(types) if kind in SPECIAL_TYPES},
@@ -62,6 +68,13 @@ def differences(original: Entries, copy: Entries) -> list[str]:
     if padding := len(copy.tokens.keys() - original.tokens.keys()):
         lines.append(f"Ids that the original does not use, which is no fault: {padding:,}.")
     return lines
+
+
+def altered_entries(original: Entries, copy: Entries) -> list[str]:
+    """Where ordinary entries differ, ids or text do. Converters respell the others on purpose."""
+    marked = {*original.special, *copy.special, *(original.added or ()), *(copy.added or ())}
+    ordinary = {id: token for id, token in original.tokens.items() if id not in marked}
+    return list(_tokens(replace(original, tokens=ordinary), copy))
 
 
 def _tokens(original: Entries, copy: Entries) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """Telling another model from a faulty copy of this one, so as to say that once and stop."""
 
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
 from tokcert.console.errors import AdapterDidNotStart, InputError
-from tokcert.engines.http import ServerUnavailable
-from tokcert.engines.server import Server
+from tokcert.console.text import quoted
 from tokcert.protocol.operations import ENCODE
-from tokcert.reports.wording import quoted
+from tokcert.protocol.session import Subject
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
 from tokcert_generator.converted.entries import Entries
@@ -27,7 +27,7 @@ def refuse_other_file(file: ConvertedFile, original: Entries, model: str) -> Non
         )
 
 
-def refuse_other_server(server: Server, model: Model, folder: Path) -> None:
+def refuse_other_server(subject: Subject, model: Model, folder: Path) -> None:
     """Few bugs lose a word's own id, when the word is plain letters and follows another."""
     upstream = load_upstream(model, folder)
     try:
@@ -37,11 +37,11 @@ def refuse_other_server(server: Server, model: Model, folder: Path) -> None:
         expected = upstream.ids(texts)
     except Refusal:
         return
-    answers = _ask(server, texts) if len(texts) >= _FEWEST_WORDS else []
+    answers = _ask(subject, texts) if len(texts) >= _FEWEST_WORDS else []
     wrong = [
         (text, right, ids)
         for text, right, ids in zip(texts, expected, answers, strict=False)
-        if right and right[-1] not in ids
+        if right and ids is not None and right[-1] not in ids
     ]
     if len(wrong) > len(texts) * (1 - _LEAST_SHARE):
         text, right, ids = wrong[0]
@@ -52,12 +52,11 @@ def refuse_other_server(server: Server, model: Model, folder: Path) -> None:
         )
 
 
-def _ask(server: Server, texts: list[str]) -> list[list[int]]:
-    connection = server.connect()
-    try:
-        connection.send(ENCODE.request(texts), server.timeout)
-        return list(connection.receive(server.timeout).get("ids", ()))
-    except ServerUnavailable as error:
-        raise AdapterDidNotStart(str(error)) from None
-    finally:
-        connection.close()
+def _ask(subject: Subject, texts: list[str]) -> list[list[int] | None]:
+    request = ENCODE.request(texts)
+    with closing(subject.new_session()) as session:
+        session.submit(request)
+        answers = session.collect(request)
+    if answers.stopped:
+        raise AdapterDidNotStart(str(answers.stopped))
+    return answers.columns["ids"]

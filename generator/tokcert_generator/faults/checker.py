@@ -82,11 +82,11 @@ class ModelChecker:
             return self._reloader.shortcuts(swaps) if is_own else nullcontext()
 
         def check(level: str, chosen: list[Batch], results: Results) -> None:
-            runner = Runner(self._suite, implementation, Selection(level), limits)
+            runner = Runner(self._suite, implementation, Selection(level))
             runner.run_task(Task(self._task.model, chosen), session, results)
 
-        limits, exact, core = Limits(), Results(), Results()
-        session = Session(lambda: InProcess(while_loading), limits)
+        exact, core = Results(), Results()
+        session = Session(lambda: InProcess(while_loading), Limits())
         implementation = session.start()
         with swapped(swaps):
             quick = [one for one in batches if id(one) not in self.slow_batches]

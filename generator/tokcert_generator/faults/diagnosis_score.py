@@ -9,9 +9,9 @@ from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import causes_of, diagnose
 from tokcert.judging.plan import Selection, Task
-from tokcert.judging.results import Difference, Results, Series
+from tokcert.judging.results import Results, Series
 from tokcert.judging.run import Run
-from tokcert.protocol.session import Limits, Session
+from tokcert.protocol.session import Subject
 from tokcert.suite.state_rules import RULES_AGAINST_STATE
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.survival import Verdict
@@ -23,7 +23,7 @@ from tokcert_generator.swapping.in_process import InProcess
 class DiagnosisScore:
     is_named: bool
     """The first finding has this fault's rule."""
-    withheld: Cause[Difference] | None
+    withheld: Cause | None
     """The first finding, without the fault's own recorded answers."""
     has_wrong_rule_later: bool
     """In one of the other findings then."""
@@ -51,17 +51,13 @@ class DiagnosisScorer:
 
     def _causes(
         self, verdict: Verdict, results: Results, known: Sequence[KnownFault]
-    ) -> list[Cause[Difference]]:
+    ) -> list[Cause]:
         if verdict.fault.rule not in RULES_AGAINST_STATE:
             # It answers alike in a fresh process, so the experiment would change nothing.
             return diagnose(results, self._suite, verdict.level, known)
-
-        def new_session() -> Session:
-            return Session(lambda: InProcess(swaps=verdict.fault.swaps()), Limits())
-
-        run = Run(
-            self._suite, Selection(verdict.level), new_session().start(), results, new_session
-        )
+        subject = Subject(lambda: InProcess(swaps=verdict.fault.swaps()))
+        implementation = subject.new_session().start()
+        run = Run(self._suite, Selection(verdict.level), subject, implementation, results)
         return causes_of(run, known)
 
     def results(self, outcome: Outcome, level: str) -> Results:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.trial import default_run
-from tokcert_generator.recording.workers import run_jobs
+from tokcert_generator.workers import run_jobs
 
 
 def refuted_exemptions(folder: Path, faults: Iterable[Fault]) -> dict[tuple[str, str], list[str]]:

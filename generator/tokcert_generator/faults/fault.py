@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from tokcert_generator.faults import catalogue
 from tokcert_generator.swapping.steps import Swaps, step
 
 Step = Any
@@ -52,6 +51,7 @@ def fault(
 @cache
 def all_faults() -> dict[str, Fault]:
     faults: dict[str, Fault] = {}
+    catalogue = importlib.import_module(f"{__package__}.catalogue")
     for module in pkgutil.walk_packages(catalogue.__path__, f"{catalogue.__name__}."):
         for value in vars(importlib.import_module(module.name)).values():
             if isinstance(value, Fault) and faults.setdefault(value.id, value) is not value:

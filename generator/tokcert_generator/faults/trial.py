@@ -15,7 +15,7 @@ from tokcert.suite.suite import Suite
 from tokcert_generator.faults.checker import ModelChecker, SweepKeepingSuite, failing_batches
 from tokcert_generator.faults.coverage import RuleCoverage, coverage_by_rule
 from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.recording.workers import run_jobs
+from tokcert_generator.workers import run_jobs
 
 _SAMPLES = 4
 

@@ -1,5 +1,6 @@
 """The files that transformers keeps beside a vocabulary, each read when it is needed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ Table = dict[str, Any]
 
 CONFIG, SPECIAL_TOKENS = "tokenizer_config.json", "special_tokens_map.json"
 ADDED_TOKENS, TOKENIZER_JSON, MODEL_CONFIG = "added_tokens.json", "tokenizer.json", "config.json"
+CHAT_TEMPLATE = "chat_template.jinja"
 SETTINGS_FILES = (CONFIG, SPECIAL_TOKENS, ADDED_TOKENS)
 
 
@@ -48,6 +50,13 @@ class ModelFolder:
         if name := self._name(MODEL_CONFIG, "model_type"):
             return NamedClass(f"{MODEL_CONFIG} has the model_type {name}", BY_MODEL_TYPE.get(name))
         return None
+
+    @property
+    def has_chat_template(self) -> bool:
+        with suppress(InputError):
+            if self.config.get("chat_template"):
+                return True
+        return (self.path / CHAT_TEMPLATE).is_file()
 
     @property
     def pipeline(self) -> Pipeline | None:

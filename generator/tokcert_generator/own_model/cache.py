@@ -77,7 +77,7 @@ def _digest(own: OwnModel, edges_only: bool) -> str:
         {
             "models": [model.to_json() for model in own.models.values()],
             "files": {path: sha256(content) for path, content in own.files.items()},
-            "notes": own.notes,
+            "notes": [own.notes, own.has_chat_template],
             "edges_only": edges_only,
             "suite": [metadata.version("tokcert"), *(sha256(path.read_bytes()) for path in spec)],
             "upstream": pins(),

@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
 
 from tokcert.console.progress import progress
+from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.judging.plan import Batch, Task
 from tokcert.judging.results import Difference, Series
 from tokcert.judging.run import Run
 from tokcert.judging.traces import Trace
 from tokcert_generator.faults.checker import ModelChecker, failing_batches, is_slow
 from tokcert_generator.faults.fault import all_faults
-from tokcert_generator.faults.recording import faults_document
 from tokcert_generator.faults.trial import (
-    Outcome,
     default_run,
     traces_of,
     worth_trying,
@@ -29,8 +27,8 @@ _Traces = dict[str, list[Trace]]
 """By fault."""
 
 
-def faults_on_failing_models(run: Run) -> dict[str, Any]:
-    """A document like faults.json.
+def faults_on_failing_models(run: Run) -> list[KnownFault]:
+    """What the bundled oracles have in faults.json.
 
     Every fault is tried on the quick checks. Sweeps and long texts are tried only for a fault that
     repeats one of the adapter's wrong answers, since no other can be named.
@@ -39,14 +37,16 @@ def faults_on_failing_models(run: Run) -> dict[str, Any]:
     for failure in run.results.failures:
         if failure.aspect != "load" and failure.stretch_fingerprint is None:
             by_model[failure.batch.slot.model].append(failure)
-    outcomes = {fault: Outcome() for fault in all_faults()}
+    outcomes: _Traces = defaultdict(list)
     for key, failures in by_model.items():
         for fault, traces in _Trial(run, key, failures).traces().items():
-            outcomes[fault].traces += traces
-    document = faults_document(outcomes)
-    # Oracles from an earlier release do not describe the rules that came later.
-    described = [fault for fault in document["faults"] if fault["rule"] in run.suite.rules]
-    return document | {"faults": described}
+            outcomes[fault] += traces
+    return [
+        KnownFault(fault.id, fault.rule, fault.symptom, outcomes[fault.id])
+        for fault in all_faults().values()
+        # A finding can name only a rule that its suite describes.
+        if fault.rule in run.suite.rules
+    ]
 
 
 @dataclass

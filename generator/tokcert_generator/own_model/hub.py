@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tokcert.console.errors import InputError, gist
+from tokcert_generator.authorities.authority import how_to_install
 
 _PART = r"\w[\w.-]*"
 _HUB_ID = re.compile(rf"({_PART}(?:/{_PART})?)((?:/{_PART})*)(?:@([\w./-]+))?", re.ASCII)
@@ -35,7 +36,7 @@ def fetch_snapshot(hub: HubId, given: str, wanted: Sequence[str], settings: Sequ
         from huggingface_hub.utils.tqdm import disable_progress_bars
     except ImportError:
         raise InputError(
-            f"{given}: fetching it needs: pip install '.[generate]', in a clone"
+            f"{given}: fetching it needs huggingface_hub. {how_to_install()}"
         ) from None
     disable_progress_bars()
     patterns = [hub.path_of(name) for name in (*wanted, *settings)]

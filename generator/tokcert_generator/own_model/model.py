@@ -39,6 +39,7 @@ class OwnModel:
     """By model key, then by permitted variant: the model on which upstream gives that answer."""
     truncating: Model | None = None
     """Its tokenizer.json with the truncation left on, for overflow alone."""
+    has_chat_template: bool = False
 
     def add(self, declaration: Declaration) -> Model:
         """Under the profile of the stock models that are most like it."""
@@ -99,7 +100,7 @@ def open_model(given: str, overrides: Options | None) -> Iterator[OwnModel]:
             )
     with tempfile.TemporaryDirectory(prefix="tokcert-") as scratch:
         whose = f"This is about your own model {source.name} ({source.origin}), not the stock ones."
-        own = OwnModel(Path(scratch), notes=[whose])
+        own = OwnModel(Path(scratch), notes=[whose], has_chat_template=folder.has_chat_template)
         source = _add_formats(own, source, Settings(folder, own.notes, overrides))
         own.notes += class_notes
         own.notes += _differences_between_formats(list(own.models.values()), folder)

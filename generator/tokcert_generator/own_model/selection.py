@@ -56,6 +56,7 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
     cases = [(case, models_of(case, declarations)) for case in read_cases(spec)]
     plan = Plan(read_adrs(spec / "adr"), own.models, own.files, {}, notes=list(own.notes))
     plan.edges_only, plan.is_lenient, plan.variants = edges_only, True, own.variants
+    plan.own_model = {"chat_template": own.has_chat_template}
     general_rule = read_subjects().general_rule
     plain_sweep = Case("own_model/sweep", Path(), [general_rule], sweep=["a{}b"], broad=True)
     for key, model in own.models.items():

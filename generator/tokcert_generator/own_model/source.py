@@ -9,7 +9,7 @@ from tokcert.console.errors import InputError
 from tokcert.formats import FORMATS
 from tokcert_generator.formats import HANDLERS, handler_of
 from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL
-from tokcert_generator.formats.model_folder import MODEL_CONFIG, SETTINGS_FILES
+from tokcert_generator.formats.model_folder import CHAT_TEMPLATE, MODEL_CONFIG, SETTINGS_FILES
 from tokcert_generator.formats.tokenizer_json import TEKKEN_IS_NOT_READ
 from tokcert_generator.own_model.hub import HubId, fetch_snapshot
 
@@ -49,7 +49,7 @@ def local_files(given: str) -> list[Path]:
     if not os.path.exists(path):  # noqa: PTH110
         return []
     folder = path if path.is_dir() else path.parent
-    patterns = (*_folder_patterns(), *SETTINGS_FILES, MODEL_CONFIG)
+    patterns = (*_folder_patterns(), *SETTINGS_FILES, MODEL_CONFIG, CHAT_TEMPLATE)
     return [path, *(match for pattern in patterns for match in folder.glob(pattern))]
 
 
@@ -99,7 +99,9 @@ def _from_hub(given: str) -> Source:
     suffixes = (".spm", ".gguf", *(Path(pattern).suffix for pattern in _folder_patterns()))
     if not hub or given.endswith(suffixes) or Path(given.split("/")[0]).is_dir():
         raise InputError(f"{given}: there is no such file or folder. Check the path.")
-    snapshot = fetch_snapshot(hub, given, _hub_names(), [*SETTINGS_FILES, MODEL_CONFIG])
+    snapshot = fetch_snapshot(
+        hub, given, [*_hub_names(), CHAT_TEMPLATE], [*SETTINGS_FILES, MODEL_CONFIG]
+    )
     folder, name = snapshot / hub.subfolder, _safe_name(hub.repository.rpartition("/")[2])
     origin = f"{hub.repository}/{hub.subfolder}".rstrip("/")
     return Source(name, folder, _in_folder(folder, given), f"{origin} at {snapshot.name[:12]}")

@@ -17,6 +17,7 @@ from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.recipes.spellings import (
     ids_or_none,
     ordinary_ids,
+    own_anchors,
     spelling_for_encoding,
     stored,
 )
@@ -84,7 +85,7 @@ class _Search:
     def anchors(self) -> list[tuple[str, str]]:
         if self.spelling.suffix:
             return [("", after) for after in _AFTER] + [(one, "") for one in _BEFORE[1:]]
-        return [(before, "") for before in _BEFORE]
+        return [(before, "") for before in (*_BEFORE, *own_anchors(self.upstream, self.vocabulary))]
 
     def try_frame(self, before: str, after: str, ids: list[int]) -> list[int]:
         """Returns the ids that it does not fit."""

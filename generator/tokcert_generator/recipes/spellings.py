@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from itertools import cycle, pairwise
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
@@ -34,14 +35,26 @@ def best_spelling(upstream: LoadedModel, hits: Callable[[Spelling], int]) -> Spe
     return max([*_SPELLINGS, Spelling(prefix=prefix)], key=hits)
 
 
+def own_anchors(upstream: LoadedModel, vocabulary: Vocabulary) -> list[str]:
+    """For WordPiece, a word that no entry extends, so that what follows it is matched apart."""
+    if "WordPiece" not in upstream.model.components:
+        return []
+    entries = sorted(set(vocabulary.tokens.values()))
+    ends = (one for one, after in pairwise([*entries, ""]) if not after.startswith(one))
+    words = sorted(filter(str.isalnum, ends), key=lambda word: (not word.isascii(), len(word)))
+    answers = zip(words, ids_or_none(upstream, words[:_SAMPLE]), strict=False)
+    return [word for word, ids in answers if ids and vocabulary.spell(ids) == [word]][:1]
+
+
 def spelling_for_encoding(upstream: LoadedModel, vocabulary: Vocabulary) -> Spelling:
     sample = sample_of(ordinary_ids(vocabulary))
+    anchors = ["", "a", "1", *own_anchors(upstream, vocabulary)]
 
     def hits(spelling: Spelling) -> int:
         texts = [spelling.text(vocabulary.tokens[id]) for id in sample]
-        framed = [before + text for before in ("", "a", "1") for text in texts]
+        framed = [before + text for before in anchors for text in texts]
         answers = ids_or_none(upstream, framed)
-        return sum(id in (ids or ()) for id, ids in zip([*sample] * 3, answers, strict=True))
+        return sum(id in (ids or ()) for id, ids in zip(cycle(sample), answers, strict=False))
 
     return best_spelling(upstream, hits)
 

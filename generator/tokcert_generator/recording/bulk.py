@@ -38,7 +38,7 @@ class BulkDraft:
         for index, record in enumerate(records):
             record.needs, record.is_huge = (), False
             if record != _predicted(recipe, index):
-                exceptions.append({"index": index} | pack(record.to_json()))
+                exceptions.append({"index": index} | pack(record.to_json(self.group.operation)))
         content = dump(stamp("bulk") | self.document | {"exceptions": exceptions}).encode()
         longest = max(len(record.input) for record in records)
         fitting = max(1, _CHARACTERS_PER_BATCH // max(1, longest))

@@ -9,8 +9,8 @@ from tokcert.suite.groups import Group
 from tokcert_generator.recording.earlier import EarlierOracles
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.recording.record import Recorder, Recording
-from tokcert_generator.recording.workers import run_jobs
 from tokcert_generator.spec.cases import Case
+from tokcert_generator.workers import run_jobs
 
 _PROBLEMS_SHOWN = 40
 

@@ -16,8 +16,6 @@ from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.plan import Plan
 from tokcert_generator.spec.cases import Case
 
-_LATER_KEYS = ("bulk", "robustness", "batch_size", "literal_special_tokens", "prompt", "drop_last")
-
 
 def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -> dict[str, Any]:
     by_file = defaultdict(list)
@@ -74,6 +72,7 @@ def manifest_document(plan: Plan, groups: list[Group], digests: dict[str, str]) 
         "models": {key: model.to_json() for key, model in plan.models.items() if key in used},
         "files": dict(sorted(digests.items())),
         **({"edges_only": True} if plan.edges_only else {}),
+        **({"own_model": plan.own_model} if plan.own_model else {}),
     }
 
 
@@ -88,9 +87,9 @@ def case_digests(plan: Plan) -> dict[str, str]:
 
 
 def _said(case: Case) -> dict[str, Any]:
-    """A key that release 0.1.0 lacked counts only where it is set, so that its digests hold."""
-    return asdict(case, dict_factory=_without_unset_later_keys) | {"path": None}
+    """Only what is set counts, so that a new optional key changes no digest."""
 
+    def those_set(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in fields if value not in (None, False)}
 
-def _without_unset_later_keys(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {key: value for key, value in fields if value or key not in _LATER_KEYS}
+    return asdict(case, dict_factory=those_set) | {"path": None}

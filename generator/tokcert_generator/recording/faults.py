@@ -13,7 +13,7 @@ from tokcert_generator.faults.retrial import FaultResult, ModelResults, Retrial
 from tokcert_generator.faults.trial import Outcome, default_run
 from tokcert_generator.recording.earlier import EarlierOracles
 from tokcert_generator.recording.generated_from import GeneratedFrom
-from tokcert_generator.recording.workers import run_jobs
+from tokcert_generator.workers import run_jobs
 
 _NO_CASE = -1
 

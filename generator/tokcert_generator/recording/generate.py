@@ -23,7 +23,7 @@ from tokcert_generator.recording.plan import Plan
 from tokcert_generator.recording.sweeps import SweepJob, record_sweep
 from tokcert_generator.recording.unicode_file import unicode_document
 from tokcert_generator.recording.upstream_sweep import upstream_runs
-from tokcert_generator.recording.workers import run_jobs
+from tokcert_generator.workers import run_jobs
 
 _SWEEPS_FOLDER = "sweeps"
 _NAME_LENGTH = 16

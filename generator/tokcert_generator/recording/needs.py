@@ -8,7 +8,7 @@ from pathlib import Path
 from tokcert.formats import format_named
 from tokcert.formats.format import Format
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.protocol.operations import DECODE, STREAM
+from tokcert.protocol.operations import ADD_SPECIAL, DECODE, STREAM
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
@@ -53,11 +53,12 @@ class Needs:
 
     def of_request(self, group: Group, *, has_second_input: bool) -> list[str]:
         operation = group.operation
-        by_flag = operation.all_flags | {"add_special_tokens": self._format.special_tokens_feature}
         features = [
-            *(by_flag[flag] for flag, is_set in group.flags.items() if is_set),
-            operation.feature,
+            self._format.special_tokens_feature if one is ADD_SPECIAL else one.feature
+            for one in operation.parameters
+            if one.name in group.parameters
         ]
+        features.append(operation.feature)
         if has_second_input and operation.second_input:
             features.append(operation.second_input.feature)
         if "overflow" in group.want:
@@ -72,7 +73,7 @@ class Needs:
     def unmet(self, case: Case, group: Group) -> str | None:
         """What the case uses that this format has not."""
         has_second = any(one.pair is not None or one.prompt is not None for one in case.inputs)
-        unset = [flag for flag in self._format.unset_flags if group.flags.get(flag)]
+        unset = filter(group.parameters.get, self._format.unset_parameters)
         for feature in (*case.want, *self.of_request(group, has_second_input=has_second), *unset):
             if feature not in self._format.features:
                 return f"uses {feature}, which this format does not have"
@@ -86,7 +87,7 @@ class Needs:
         if not added or any(entry["content"] in text for entry in added for text in texts):
             return bool(added)
         if group.operation is STREAM:
-            ids = {*record.token_ids, *(record.prompt or ())}
+            ids = {*record.token_ids, *(record.second_input or ())}
             return any(entry["id"] in ids for entry in added)
         try:
             return answer_to(record, group, self._without_added_tokens) != record.answer

@@ -40,6 +40,8 @@ class Plan:
     """The cases were written for other models, so what upstream cannot answer is left out."""
     notes: list[str] = field(default_factory=list)
     """What every report from these oracles has to say."""
+    own_model: dict[str, bool] | None = None
+    """For the oracles of one model alone: whether it has a `chat_template`."""
 
 
 def plan_spec(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.protocol.operations import ENCODE, STREAM, Answer, stages
+from tokcert.protocol.operations import ENCODE, LITERAL_SPECIAL, STREAM, Answer, InputKind, stages
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
 from tokcert.suite.model import Model, read_vocabulary
@@ -153,9 +153,7 @@ class Recorder:
             model=self.model.key,
             op=case.op,
             source=case.source,
-            add_special_tokens=case.add_special_tokens,
-            skip_special_tokens=case.skip_special_tokens,
-            literal_special_tokens=case.literal_special_tokens,
+            parameters=case.parameters,
             want=list(case.want),
             batch_size=case.batch_size,
         )
@@ -173,7 +171,7 @@ class Recorder:
             return self._streams(case, inputs, group)
         if self.is_lenient:
             inputs = [one for one in inputs if self._can_answer(case, one, group)]
-        if group.literal_special_tokens:
+        if LITERAL_SPECIAL.name in group.parameters:
             inputs = [one for one in inputs if not self._gives_a_special_token(one, group)]
         for one in inputs:
             record = self._record(one, group)
@@ -185,7 +183,7 @@ class Recorder:
         self._add_variants(group)
         for one, record in zip(inputs, group.inputs, strict=True):
             if has_lone_surrogate(one.text):
-                record.text = one.text
+                record.input = one.text
         return group
 
     def _gives_a_special_token(self, one: Input, group: Group) -> bool:
@@ -220,8 +218,10 @@ class Recorder:
     def _record(self, one: Input, group: Group) -> Record:
         is_decided = has_lone_surrogate(one.text)
         record = Record(one.claim["same_as"] if is_decided else one.text, one.pair)
-        if group.operation.input_key == "ids":
-            record = Record(ids=self._input_ids(one, record, group))
+        if group.operation.input_kind is InputKind.IDS:
+            record = Record(self._input_ids(one, record, group))
+        elif group.operation.input_kind is InputKind.JSON:
+            record = Record(one.value)
         record.answer = answer_to(record, group, self._upstream)
         if record.pair is not None and "offsets" in record.answer:
             sides = self._upstream.ask(**group.request([record], ["sequence_ids"]))["sequence_ids"]

@@ -1,6 +1,6 @@
 """Recording a stream: the text that `decode` gives and, where upstream streams, its chunks."""
 
-from tokcert.protocol.operations import STREAM
+from tokcert.protocol.operations import SKIP_SPECIAL, STREAM
 from tokcert.suite.groups import Group
 from tokcert.suite.records import Alternative, Record
 from tokcert_generator.authorities.answers import answer_to
@@ -16,10 +16,11 @@ def stream_record(one: Input, ids: list[int], group: Group, upstream: LoadedMode
     """`ids` are those of the prompt and the text together. None if there is nothing to ask."""
     prompt = None if one.prompt is None else upstream.ids([one.prompt])[0]
     start, end = len(prompt or ()), len(ids) - one.drop_last
-    whole, shown = upstream.decode([ids[:end], ids[:start]], skip_special=group.skip_special_tokens)
+    skips = SKIP_SPECIAL.name in group.parameters
+    whole, shown = upstream.decode([ids[:end], ids[:start]], skip_special=skips)
     if ids[:start] != (prompt or []) or end < start or not whole.startswith(shown):
         return None
-    record, text = Record(ids=ids[start:end], prompt=prompt), whole[len(shown) :]
+    record, text = Record(ids[start:end], prompt), whole[len(shown) :]
     finished = text.rstrip(_REPLACEMENT) if one.drop_last else text
     right_texts = list(dict.fromkeys([text, finished]))
     if STREAM.name not in authority_of(upstream.model.format).operations:

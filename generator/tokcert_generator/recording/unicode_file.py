@@ -4,6 +4,7 @@ from itertools import chain
 from typing import Any
 
 from tokcert.suite.sweeps import CODE_POINTS, SURROGATES
+from tokcert_generator.swapping.readings import NONCHARACTERS
 from tokcert_reference.unicode import VERSIONS, Database, database, ranges
 from tokcert_reference.unicode.ranges import Ranges
 
@@ -21,10 +22,6 @@ _EVERYDAY: Ranges = ((0, 0xFFFF), (0x1F1E6, 0x1FAFF))  # The BMP, and the emoji.
 # Latin-1, and the blocks whose members the normalizers list one by one.
 _TAKEN_WHOLE: Ranges = ((0, 0xFF), (0x2000, 0x206F), (0x2581, 0x2581), (0xFFF9, 0xFFFF))
 _UTF8_LENGTHS: Ranges = ((0x80, 0x7FF),)
-NONCHARACTERS = ranges.union(
-    [(0xFDD0, 0xFDEF)],
-    [(plane | 0xFFFE, plane | 0xFFFF) for plane in range(0, CODE_POINTS, 0x10000)],
-)
 # Where BERT's two sources start and end their ideographs.
 _IDEOGRAPH_BLOCKS: Ranges = (
     *((0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x2A6DF)),

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from tokcert.console.errors import InputError
-from tokcert.protocol.operations import ENCODE, STREAM, operation_named
+from tokcert.protocol.operations import (
+    ADD_SPECIAL,
+    ENCODE,
+    LITERAL_SPECIAL,
+    OPERATIONS,
+    STREAM,
+    InputKind,
+    operation_named,
+)
 from tokcert.storage.canonical import has_lone_surrogate, restore_text
 from tokcert.storage.files import read_toml
 from tokcert.storage.schemas import validate
@@ -25,6 +33,8 @@ class Input:
     claim: dict[str, Any] = field(default_factory=dict)
     prompt: str | None = None
     drop_last: int = 0
+    value: Any = None
+    """In place of `text`, for an operation that takes any JSON."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +48,8 @@ class Case:
     derive: dict[str, Any] | None = None
     sweep: Sequence[str] = ()
     op: str = ENCODE.name
-    add_special_tokens: bool = False
-    skip_special_tokens: bool = False
-    literal_special_tokens: bool = False
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """Those that it sets."""
     want: Sequence[str] = ()
     claim: dict[str, Any] = field(default_factory=dict)
     level: str = "core"
@@ -75,7 +84,9 @@ def read_cases(spec: Path, select: Sequence[str] = ()) -> list[Case]:
 
 
 def _case(table: dict[str, Any], path: Path) -> Case:
-    keys = {key: value for key, value in table.items() if key not in ("id", "texts")}
+    names = [one.name for operation in OPERATIONS.values() for one in operation.parameters]
+    keys = {key: value for key, value in table.items() if key not in ("id", "texts", *names)}
+    keys["parameters"] = {name: table[name] for name in sorted(names) if table.get(name)}
     inputs = [_input(entry, table.get("claim", {}), path) for entry in table.get("texts", [])]
     case = Case(id=f"{path.stem}/{table['id']}", path=path, inputs=inputs, **keys)
     if case.derive and case.derive["kind"] in _ALWAYS_BULK:
@@ -88,7 +99,7 @@ def _case(table: dict[str, Any], path: Path) -> Case:
         raise case.error("has `robustness`, which only a bulk case may. Give it bulk = true.")
     if case.derive and case.derive["kind"] in _BY_RECIPE:
         op = "decode" if case.derive["kind"] == "every_id" else ENCODE.name
-        if inputs or case.want or case.add_special_tokens or case.op != op:
+        if inputs or case.want or ADD_SPECIAL.name in case.parameters or case.op != op:
             raise case.error(
                 f"derives {case.derive['kind']}, which is plain `{op}` and no `texts`."
             )
@@ -96,16 +107,16 @@ def _case(table: dict[str, Any], path: Path) -> Case:
         raise case.error("runs nowhere. Give it `models` or `profiles`.")
     if not (inputs or case.derive or case.sweep or case.claim.get("refused")):
         raise case.error("has no inputs. Give it `texts`, `derive` or `sweep`.")
-    if case.literal_special_tokens and case.op != ENCODE.name:
+    if LITERAL_SPECIAL.name in case.parameters and case.op != ENCODE.name:
         raise case.error("has `literal_special_tokens`, which is for encoding. Take it out.")
-    has_flag = case.add_special_tokens or case.literal_special_tokens
-    if case.sweep and (case.op != ENCODE.name or has_flag or case.want):
+    has_parameter = any(one.name in case.parameters for one in ENCODE.parameters)
+    if case.sweep and (case.op != ENCODE.name or has_parameter or case.want):
         raise case.error("is a sweep, which checks plain ids. Put the rest in another case.")
     for one in inputs:
         is_decided = case.source == "decision" and "same_as" in one.claim
         if has_lone_surrogate(one.text) and not is_decided:
             raise case.error('has a lone surrogate. Give it source = "decision" and claim.same_as.')
-        if one.pieces is not None and operation_named(case.op).input_key != "ids":
+        if one.pieces is not None and operation_named(case.op).input_kind is not InputKind.IDS:
             raise case.error('has `pieces`, which can only be decoded. Give it op = "decode".')
         if (one.prompt is not None or one.drop_last) and case.op != STREAM.name:
             raise case.error('has `prompt` or `drop_last`, which need op = "stream".')
@@ -124,4 +135,5 @@ def _input(entry: Any, shared_claim: dict[str, Any], path: Path) -> Input:
         claim=shared_claim | table.get("claim", {}),
         prompt=table.get("prompt"),
         drop_last=table.get("drop_last", 0),
+        value=table.get("input"),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert.protocol.operations import operation_giving
+from tokcert.protocol.operations import InputKind, operation_giving
 from tokcert.suite.groups import Group
 from tokcert.suite.records import Record
 from tokcert_generator.authorities.answers import answer_to
@@ -21,8 +21,8 @@ def contradictions(
 ) -> Iterator[str]:
     def upstream_gives(output: str, asked: Record) -> Any:
         operation = operation_giving(output)
-        if operation.input_key == "ids":
-            asked = Record(ids=asked.token_ids)
+        if operation.input_kind is InputKind.IDS:
+            asked = Record(asked.token_ids)
         want = [] if output == operation.output.name else [output]
         return answer_to(asked, replace(group, op=operation.name, want=want), upstream)[output]
 

@@ -14,6 +14,8 @@ from tokcert_generator.swapping.time_limit import TimedReference
 class InProcess:
     """It remembers its replies, so a second pass at another level costs little."""
 
+    takes_batches = True
+
     def __init__(
         self,
         while_loading: Callable[[Message], AbstractContextManager[None]] | None = None,

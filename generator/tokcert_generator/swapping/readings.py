@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from tokcert.suite.model import Model
-from tokcert_generator.recording.unicode_file import NONCHARACTERS
+from tokcert.suite.sweeps import CODE_POINTS
 from tokcert_generator.swapping import intended, mixed_tables
 from tokcert_generator.swapping.mixed_tables import with_tables
 from tokcert_generator.swapping.reloading import Reloader
@@ -23,6 +23,10 @@ DROPPED_UNKNOWN = "0242.merge-across-dropped"
 _BYTE_LEVEL_STEPS = (
     "steps.byte_level.ByteLevelPreTokenizer.__init__",
     "steps.byte_level.ByteLevelNormalizer.__init__",
+)
+NONCHARACTERS = ranges.union(
+    [(0xFDD0, 0xFDEF)],
+    [(plane | 0xFFFE, plane | 0xFFFF) for plane in range(0, CODE_POINTS, 0x10000)],
 )
 _NEVER_ASSIGNED = ranges.union(
     NONCHARACTERS, [(0x40000, 0xDFFFF)], ranges.of([0x0378, 0xFFFE, 0x1FAE9])

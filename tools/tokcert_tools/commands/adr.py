@@ -78,4 +78,4 @@ def index(folder: Folder = None) -> None:
 
 def _say(line: str) -> None:
     """A file's name may hold terminal escapes, or bytes that are no text."""
-    typer.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
+    print("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))

@@ -1,5 +1,6 @@
 """`tokcert compare`."""
 
+from contextlib import closing
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +8,11 @@ from typing import Annotated
 import typer
 
 from tokcert.console.errors import InputError
-from tokcert.console.exit_codes import PASSED, TOO_LITTLE
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level
 from tokcert_tools.commands.oracle_choice import overrides_in
-from tokcert_tools.commands.subject import choose_subject, copy_held_by
+from tokcert_tools.commands.reporting import finish, outputs_in
+from tokcert_tools.commands.subject import Trial
 
 _DEFAULT_FUZZ = 10_000
 
@@ -31,6 +32,7 @@ def compare(
     model: options.ModelSource = None,
     converted: options.Converted = None,
     url: options.Url = None,
+    served_model: options.ServedModel = None,
     lowercase: options.Lowercase = None,
     pattern: options.Pattern = None,
     model_format: Annotated[
@@ -58,52 +60,45 @@ def compare(
     load_timeout: options.LoadTimeout = 120,
     jobs: options.Jobs = 1,
     python: options.Python = None,
-    json: Annotated[Path | None, typer.Option(metavar="F", help="Write the report.")] = None,
+    json: options.Json = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    html: options.Html = None,
 ) -> None:
     """Run a tokenizer beside upstream, on your text or fuzzed text. Needs the generate extra."""
 
-    from tokcert.protocol.session import Limits
-    from tokcert.reports.certificate import report_json
+    from tokcert.pipeline import certify
     from tokcert.reports.outputs import refuse_bad_outputs
-    from tokcert.storage.files import write_atomically
-    from tokcert_generator.compare import compare as comparer
+    from tokcert_generator.compare.checks import DocumentChecks, Request
     from tokcert_generator.compare.corpus import Corpus
-    from tokcert_generator.compare.report import exit_code
-    from tokcert_generator.compare.terminal import report_lines
-    from tokcert_generator.converted.blame import describe_copy
     from tokcert_generator.own_model.model import open_model
 
-    subject = choose_subject(context)
+    kind = corpus_format.value if corpus_format else None
+    flags = {
+        "--format": model_format,
+        "--corpus": corpus,
+        "--corpus-format": kind,
+        "--field": field,
+        "--fuzz": fuzz,
+        "--seed": seed or None,
+        "--level": None if level is Level.core else level.value,
+    }
+    trial = Trial(context, [word for flag in flags for word in options.given(flag, flags[flag])])
     if model is None:
         raise InputError("Give --model: a file, a folder, a stock model or a Hugging Face id.")
     if (field or corpus_format) and not corpus:
         flag = "--field" if field else "--corpus-format"
         raise InputError(f"{flag} says how to read a corpus. Give one with --corpus.")
-    read = [*subject.files, *filter(None, [corpus])]
-    refuse_bad_outputs({"--json": json} if json else {}, read)
-    kind = corpus_format.value if corpus_format else None
+    refuse_bad_outputs(outputs_in(context), [*trial.files, *filter(None, [corpus])])
     documents = Corpus(corpus, field, kind) if corpus else None
     fuzz = fuzz or (0 if corpus else _DEFAULT_FUZZ)
-    request = comparer.Request(documents, fuzz, seed, level.value, jobs, model_format)
-    copy = context.with_resource(copy_held_by(subject, context))
+    request, copy = Request(documents, fuzz, seed, level.value, model_format), trial.copy
     own = copy.own if copy else context.with_resource(open_model(model, overrides_in(context)))
-    report = comparer.compare(subject.connect, own, request, Limits(timeout, load_timeout), copy)
-    if copy:
-        causes = (cause for comparison in report["comparisons"] for cause in comparison["causes"])
-        failing = (one for one in causes if level is Level.exact or not one["exact_only"])
-        describe_copy(
-            report, ((one, one["examples"][0]) for one in failing if one["examples"]), copy
-        )
-    report["bad_lines"] = documents.bad_lines if documents else 0
-    try:
-        print("\n".join(report_lines(report)))
-    finally:
-        if json:
-            write_atomically(json, report_json(report))
+    with closing(DocumentChecks(own, request, trial.subject, copy)) as checks:
+        checks.about_copy = trial.about_copy
+        report = certify(checks, trial.subject)
     if documents and documents.bad_lines:
         options.say(
             "\n".join([*documents.problems, f"Lines not compared: {documents.bad_lines:,}."])
         )
-    code = exit_code(report)
-    is_cut_short = subject.server and subject.server.was_unavailable
-    raise typer.Exit(TOO_LITTLE if code == PASSED and is_cut_short else code)
+    finish(report, outputs_in(context))

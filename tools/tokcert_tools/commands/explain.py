@@ -16,7 +16,7 @@ def explain(
     oracles: options.Oracles = None,
 ) -> None:
     """Show the text in force, with examples."""
-    from tokcert.reports.wording import visible
+    from tokcert.console.text import visible
     from tokcert_tools.explanations import Explainer
 
     print("\n".join(map(visible, Explainer(spec, oracles).explain(name))))

@@ -17,8 +17,12 @@ def export(
     oracles: options.Oracles = None,
 ) -> None:
     """Copy test vectors and models, for your own test runner."""
+    from tokcert.judging.plan import Selection, plan
     from tokcert.suite.export import export
+    from tokcert.suite.model import family_of
     from tokcert.suite.suite import Suite
 
-    profiles = export(Suite(oracles), profile or (), folder)
+    suite = Suite(oracles)
+    tasks = plan(suite, Selection(profiles=profile or ()))
+    profiles = export(suite, {family_of(task.model.profile) for task in tasks}, folder)
     options.say(f"Wrote {', '.join(profiles)} to {folder}. Start at manifest.json.")

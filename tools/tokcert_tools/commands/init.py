@@ -16,8 +16,8 @@ def init(
 
     starter = write_starter(language, folder)
     place = typer.format_filename(folder.absolute())
-    typer.echo(f"Wrote {' and '.join(starter.files)} in {place}.")
-    typer.echo(f"Call your library where {starter.files[0]} says YOUR TOKENIZER. Then:\n")
+    print(f"Wrote {' and '.join(starter.files)} in {place}.")
+    print(f"Call your library where {starter.files[0]} says YOUR TOKENIZER. Then:\n")
     for command in (command_line(["cd", place]), starter.build, f"tokcert run {starter.target}"):
         if command:
-            typer.echo(f"    {command}")
+            print(f"    {command}")

@@ -18,8 +18,8 @@ def list_(
     oracles: options.Oracles = None,
 ) -> None:
     """List the profiles and the installed adapters, or what an option names."""
+    from tokcert.console.text import visible
     from tokcert.diagnosis.catalogue import read_known_faults
-    from tokcert.reports.wording import visible
     from tokcert.suite.suite import Suite
     from tokcert_tools import listing
 

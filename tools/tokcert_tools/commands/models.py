@@ -26,4 +26,4 @@ def fetch(
     folder = (out or bundled("oracles")) / "models"
     models_toml = (spec or bundled("spec")) / "models.toml"
     written = fetch_models(models_toml, folder, force=force, announce=typer.echo)
-    typer.echo(f"{len(written)} written. Every pinned file in {folder} has its digest.")
+    print(f"{len(written)} written. Every pinned file in {folder} has its digest.")

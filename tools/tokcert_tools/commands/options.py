@@ -74,7 +74,15 @@ Pattern = Annotated[
 Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="Run a Python adapter under this interpreter.")
 ]
+ServedModel = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="With --url: the server's name for the model."),
+]
 Timeout = Annotated[float, typer.Option(callback=_seconds, help="Seconds for one request.")]
+Json = Annotated[list[Path] | None, typer.Option(metavar="F", help="Write the report.")]
+Junit = Annotated[list[Path] | None, typer.Option(metavar="F", help="Write JUnit XML.")]
+Markdown = Annotated[list[Path] | None, typer.Option(metavar="F", help="Write Markdown.")]
+Html = Annotated[list[Path] | None, typer.Option(metavar="F", help="Write a web page.")]
 
 
 def given(flag: str, value: object) -> list[str]:
@@ -83,6 +91,6 @@ def given(flag: str, value: object) -> list[str]:
 
 def say(message: object) -> None:
     """To stderr, with nothing in it that a terminal would act on."""
-    from tokcert.reports.wording import visible
+    from tokcert.console.text import visible
 
     print("\n".join(map(visible, str(message).split("\n"))), file=sys.stderr)

@@ -11,52 +11,36 @@ from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
 
 if TYPE_CHECKING:
+    from tokcert.diagnosis.catalogue import KnownFault
     from tokcert.judging.run import Run
     from tokcert.suite.suite import Suite
     from tokcert_generator.converted.copy import Copy
 
-# The first note of the oracles that `--model` gives, from release 0.1.0 on.
-_ABOUT_ONE_MODEL = ("This is about your own model ", "This is about the stock model ")
 
-
-def choose_suite(
-    context: typer.Context, copy: "Copy | None", sweep: str
-) -> "tuple[Suite, list[str]]":
-    """The oracles, and the arguments that choose them again."""
+def choose_suite(context: typer.Context, copy: "Copy | None", sweep: str) -> "Suite":
     from tokcert.suite.suite import Suite
 
-    oracles, model, overrides = (
-        context.params["oracles"],
-        context.params["model"],
-        overrides_in(context),
-    )
+    oracles, model = context.params["oracles"], context.params["model"]
     if model is None:
-        return Suite(Path(oracles) if oracles else None), given("--oracles", oracles)
+        return Suite(Path(oracles) if oracles else None)
     if oracles:
         raise InputError("--oracles hold their own models. Give either --oracles or --model.")
-    from tokcert_generator.converted.suite import ConvertedSuite
     from tokcert_generator.own_model.cache import cached_oracles
     from tokcert_generator.own_model.model import open_model
 
-    with nullcontext(copy.own) if copy else open_model(model, overrides) as own:
-        folder = cached_oracles(own, edges_only=sweep != "full", announce=say)
-    suite = ConvertedSuite(folder, copy) if copy else Suite(folder)
-    return suite, model_arguments(model, overrides)
+    with nullcontext(copy.own) if copy else open_model(model, overrides_in(context)) as own:
+        return Suite(cached_oracles(own, edges_only=sweep != "full", announce=say), copy=copy)
 
 
-def try_faults_on_own_model(run: "Run") -> None:
-    """Gives diagnosis what the bundled oracles have recorded. A run that passes pays nothing."""
-    from tokcert.suite.suite import FAULTS
-
-    manifest = run.suite.manifest
-    is_own_model = any(note.startswith(_ABOUT_ONE_MODEL) for note in manifest.get("notes", ()))
+def faults_on_own_model(run: "Run") -> "list[KnownFault] | None":
+    """Gives diagnosis what the bundled oracles have recorded."""
     has_wrong_answers = any(failure.aspect != "load" for failure in run.results.failures)
-    if run.interrupted or FAULTS in manifest["files"] or not (is_own_model and has_wrong_answers):
-        return
+    if run.interrupted or not ("own_model" in run.suite.manifest and has_wrong_answers):
+        return None
 
     from tokcert_generator.own_model.faults import faults_on_failing_models
 
-    run.suite.live_faults = faults_on_failing_models(run)
+    return faults_on_failing_models(run)
 
 
 def model_files(model: str | None) -> list[Path]:

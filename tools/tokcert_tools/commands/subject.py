@@ -1,9 +1,6 @@
 """What `run` and `compare` judge: an adapter or a server, and the copy of a model that it holds."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,63 +8,92 @@ import typer
 
 from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
-from tokcert_tools.commands.oracle_choice import model_files, overrides_in
+from tokcert_tools.commands.oracle_choice import model_arguments, model_files, overrides_in
 
 if TYPE_CHECKING:
-    from tokcert.engines.server import Server
-    from tokcert.protocol.process import Connection
+    from tokcert.reports.certificate import Account
+    from tokcert.reports.types import Finding
     from tokcert_generator.converted.copy import Copy
 
 
-@dataclass(frozen=True)
-class Subject:
-    connect: Callable[[], "Connection"]
-    arguments: list[str]
-    """How the user named it, for a command line that runs it again."""
-    files: list[Path]
-    """Those that it may read, with the model's."""
-    server: "Server | None" = None
+class Trial:
+    def __init__(self, context: typer.Context, own_arguments: list[str]) -> None:
+        """`own_arguments` are those that the command needs to run again, beside the shared ones."""
+        from tokcert.protocol.launching import python_command
+        from tokcert.protocol.process import Process
+        from tokcert.protocol.session import Limits, Subject
+        from tokcert.reports.outputs import files_named_by
 
+        flags, command = context.params, context.obj
+        name, python, url, model, converted, served_model = (
+            flags[key] for key in ("adapter", "python", "url", "model", "converted", "served_model")
+        )
+        if [bool(name), bool(command), url is not None].count(True) != 1:
+            raise InputError(
+                "Give one adapter: a name, module:Class, a command after `--`, or --url."
+            )
+        if python and not name:
+            raise InputError(
+                "--python is for a Python adapter. Put the interpreter in the command."
+            )
+        if served_model and url is None:
+            raise InputError("--served-model is a server's name for a model. Give that as --url.")
+        if model is None and (converted or url is not None):
+            flag = "--converted" if converted else "--url"
+            raise InputError(
+                f"{flag} is judged by the original model's answers. Give that as --model."
+            )
+        waits = {key: flags[key] for key in ("timeout", "load_timeout")}
+        arguments = [
+            *(
+                f"--{key.replace('_', '-')}={waits[key]:g}"
+                for key in waits
+                if waits[key] != getattr(Limits, key)
+            ),
+            *own_arguments,
+            *model_arguments(model, overrides_in(context)),
+            *given("--converted", converted),
+        ]
+        self._context, self._route = context, None
+        self.files = [*model_files(model), *([Path(converted)] if converted else [])]
+        """Those that it may read."""
+        if url is not None:
+            from tokcert.engines.server import Server
 
-def choose_subject(context: typer.Context) -> Subject:
-    from tokcert.protocol.launching import python_command
-    from tokcert.protocol.process import Process
-    from tokcert.reports.outputs import files_named_by
+            server = Server.find(url, served_model, flags["timeout"])
+            self._route = server.route
+            arguments += ["--url", server.address.shown, *given("--served-model", served_model)]
+            self.subject = Subject(server.connect, arguments, jobs=flags["jobs"], **waits)
+        else:
+            arguments += [*given("--python", python), name] if name else ["--", *command]
+            command = python_command(name, python) if name else command
+            self.files += files_named_by(command)
+            self.subject = Subject(
+                partial(Process, command), arguments, jobs=flags["jobs"], **waits
+            )
 
-    name, python, url, model, converted = (
-        context.params[key] for key in ("adapter", "python", "url", "model", "converted")
-    )
-    command = context.obj
-    if [bool(name), bool(command), url is not None].count(True) != 1:
-        raise InputError("Give one adapter: a name, module:Class, a command after `--`, or --url.")
-    if python and not name:
-        raise InputError("--python is for a Python adapter. Put the interpreter in the command.")
-    if model is None and (converted or url is not None):
-        flag = "--converted" if converted else "--url"
-        raise InputError(f"{flag} is judged by the original model's answers. Give that as --model.")
-    arguments = given("--converted", converted)
-    files = [*model_files(model), *([Path(converted)] if converted else [])]
-    if url is not None:
-        from tokcert.engines.server import Server
+    @cached_property
+    def copy(self) -> "Copy | None":
+        """None if the adapter loads the model itself. Says at once how the vocabularies differ."""
+        context, converted = self._context, self._context.params["converted"]
+        if not (converted or self._route):
+            return None
+        from tokcert_generator.converted.copy import open_copy
+        from tokcert_generator.converted.other_model import refuse_other_server
 
-        server = Server.find(url, context.params["timeout"])
-        return Subject(server.connect, [*arguments, "--url", url], files, server)
-    arguments += [*given("--python", python), name] if name else ["--", *command]
-    command = python_command(name, python) if name else command
-    return Subject(partial(Process, command), arguments, [*files, *files_named_by(command)])
-
-
-@contextmanager
-def copy_held_by(subject: Subject, context: typer.Context) -> Iterator["Copy | None"]:
-    """None if the adapter loads the model itself. Says at once how the vocabularies differ."""
-    converted = context.params["converted"]
-    if not (converted or subject.server):
-        yield None
-        return
-    from tokcert_generator.converted.copy import open_copy
-
-    model, path = context.params["model"], Path(converted) if converted else None
-    with open_copy(model, path, subject.server, overrides_in(context)) as copy:
+        model, path = context.params["model"], Path(converted) if converted else None
+        copy = context.with_resource(open_copy(model, path, self._route, overrides_in(context)))
+        if self._route:
+            refuse_other_server(self.subject, copy.original, copy.own.folder)
         if copy.info:
             say("\n".join(copy.info["differences"]))
-        yield copy
+        return copy
+
+    def about_copy(self, findings: "list[Finding]") -> "Account":
+        from tokcert.reports.certificate import Account
+
+        if self.copy is None:
+            return Account(findings)
+        from tokcert_generator.converted.blame import about_copy
+
+        return about_copy(self.copy, findings)

@@ -113,7 +113,7 @@ class Trial:
         """As far as the first failure."""
         limits, results = Limits(), Results()
         session = Session(InProcess, limits)
-        runner = Runner(self._suite, session.start(), self._selection, limits)
+        runner = Runner(self._suite, session.start(), self._selection)
         runner.stops_at = lambda failure: True
         with suppress(RunStopped):
             runner.run_task(task, session, results)

@@ -1,0 +1,47 @@
+"""A source of checks. This one reads them from oracles, and `compare` has one that makes them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tokcert.diagnosis.catalogue import KnownFault
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.diagnose import causes_of
+from tokcert.judging.plan import Selection, in_running_order, plan
+from tokcert.judging.run import Run, Tasks
+from tokcert.protocol.replies import Implementation
+from tokcert.protocol.session import Session
+from tokcert.reports.certificate import Account
+from tokcert.reports.examples import example_of
+from tokcert.reports.findings import finding_of
+from tokcert.reports.types import Finding
+from tokcert.suite.suite import Suite
+
+
+@dataclass
+class Checks:
+    suite: Suite
+    selection: Selection
+    faults_for: Callable[[Run], Sequence[KnownFault] | None] = lambda run: None
+    """For oracles that do not hold the catalogued faults' answers."""
+    about_copy: Callable[[list[Finding]], Account] = lambda findings: Account(findings)
+    """The same findings, with what there is to say of a converted file."""
+    with_examples: bool = False
+    """A finding has an example from each of its cases."""
+
+    def plan(self) -> Callable[[Implementation, Session], Tasks]:
+        """A bad selection is refused here, before the adapter starts."""
+        tasks = in_running_order(plan(self.suite, self.selection))
+        return lambda implementation, session: tasks
+
+    def causes(self, run: Run) -> list[Cause]:
+        return causes_of(run, self.faults_for(run)) if run.results.failures else []
+
+    def diagnose(self, run: Run) -> Account:
+        results, causes = run.results, self.causes(run)
+        account = self.about_copy(
+            [finding_of(cause, run, with_examples=self.with_examples) for cause in causes]
+        )
+        for rule, count in sorted(results.core_only.items()):
+            example = example_of(results.core_examples[rule], self.suite)
+            account.core_only.append({"rule": rule, "count": count, "example": example})
+        return account

@@ -1,0 +1,102 @@
+"""What a pass means (ADR 0256). Every command's exit code is decided here."""
+
+from typing import Literal, TypedDict
+
+from tokcert.console import exit_codes
+from tokcert.formats import format_named
+from tokcert.judging.lengths import LengthLimit
+from tokcert.judging.outcomes import Reason, count_answered
+from tokcert.judging.plan import Slot
+from tokcert.judging.run import Run
+from tokcert.judging.verdicts import Verdicts, is_narrowed
+from tokcert.suite.origin import stock_models
+
+Result = Literal["certified", "passed", "failed", "bad input", "incomplete", "interrupted"]
+EXIT_CODES: dict[Result, int] = {
+    "certified": exit_codes.PASSED,
+    "passed": exit_codes.PASSED,
+    "failed": exit_codes.FAILED,
+    "bad input": exit_codes.BAD_INPUT,
+    "incomplete": exit_codes.TOO_LITTLE,
+    "interrupted": exit_codes.INTERRUPTED,
+}
+_NEVER_PASS = (Reason.STOPPED, Reason.REFUSED_TEXT, Reason.SERVER_ERROR)
+
+
+class Conclusion(TypedDict):
+    result: Result
+    stopped: bool
+    """It ended before its plan did."""
+    too_little: bool
+    """Nothing stands in the way of a pass, but too little speaks for one."""
+    compared: list[str]
+    """The files whose ids the result is about."""
+    length_limit: LengthLimit | None
+
+
+def conclude(
+    run: Run, verdicts: Verdicts, *, has_problems: bool, has_known_failures: bool
+) -> Conclusion:
+    suite, total = run.suite, run.counts_by(lambda slot: None)[None]
+    certified = {name for name, verdict in verdicts.profiles.items() if verdict == "certified"}
+    if not run.selection.profiles:
+        certified &= {suite.models[key].profile for key in stock_models(suite)}
+    cannot_certify = run.selection.select or is_narrowed(run) or has_known_failures
+    is_enough = bool(certified or (cannot_certify and _has_passed_enough(run)))
+    is_whole = not (has_gaps(run) or _gave_up_unexcused(run))
+    result: Result
+    if run.interrupted:
+        result = "interrupted"
+    elif total["failed"] or has_problems:
+        result = "failed"
+    elif total[Reason.BAD_LINE]:
+        result = "bad input"
+    elif not (is_whole and is_enough):
+        result = "incomplete"
+    else:
+        result = "certified" if certified else "passed"
+    formats = {
+        suite.models[slot.model].format: None
+        for slot, tally in run.results.counts.items()
+        if count_answered(tally) and (result != "certified" or slot.profile in certified)
+    }
+    limits = run.length_limits.values()
+    return Conclusion(
+        result=result,
+        stopped=run.was_cut_short,
+        too_little=result == "incomplete" and is_whole,
+        compared=[format_named(name).title for name in formats],
+        length_limit=min(limits, key=lambda limit: limit["size"], default=None),
+    )
+
+
+def has_gaps(run: Run) -> bool:
+    """Whether checks were left unmade that the adapter had no right to decline."""
+    tallies = run.results.counts.values()
+    return run.was_cut_short or any(tally[reason] for tally in tallies for reason in _NEVER_PASS)
+
+
+def _gave_up_unexcused(run: Run) -> bool:
+    """A case may be given up for failures that are known, or for a feature that is declined."""
+    return any(
+        tally[Reason.GAVE_UP] and not (tally["known"] or tally[Reason.DECLINED_FEATURE])
+        for tally in run.counts_by(lambda slot: (slot.case, slot.model)).values()
+    )
+
+
+def _has_passed_enough(run: Run) -> bool:
+    """A check passed, on a stock model unless the user chose only others."""
+    stock, counts = stock_models(run.suite), run.results.counts
+
+    def was_due(slot: Slot) -> bool:
+        is_declared = run.declares_format_of(run.suite.models[slot.model])
+        return is_declared and counts[slot]["planned"] > counts[slot][Reason.UNDECLARED_FEATURE]
+
+    on_stock = [slot for slot in counts if slot.model in stock]
+    chose_cases = run.selection.leaves_out_cases(run.suite)
+    chose_others = (run.selection.profiles or chose_cases) and not any(map(was_due, on_stock))
+    # Picking out a known failure is no claim that anything passes.
+    return any(
+        counts[slot]["passed"] or (chose_cases and counts[slot]["known"])
+        for slot in (counts if chose_others else on_stock)
+    )

@@ -1,0 +1,66 @@
+"""The verdict line, which says what was compared with what, and under it what was not checked."""
+
+from tokcert.console.text import counted, visible
+from tokcert.judging.not_checked import NotChecked
+from tokcert.judging.outcomes import Reason
+from tokcert.reports.types import Report
+from tokcert.reports.wording import is_own
+
+_NAMES_SHOWN = 6
+_WHY_NOT = {
+    Reason.REFUSED_TEXT: "{checks} whose text the server refused",
+    Reason.SERVER_ERROR: "{checks} on which the server kept failing, which breaks no rule",
+    Reason.STOPPED: "the rest of the run, with {checks} planned",
+    Reason.GAVE_UP: "{checks} after too many crashes, hangs or errors in {about}",
+    Reason.BAD_LINE: "{checks} on lines of the corpus that cannot be read",
+    Reason.TOO_LONG: "{checks} whose text is over the length limit",
+    Reason.DECLINED_MODEL: "{checks} on {about}, which the adapter declines",
+    Reason.DECLINED_FEATURE: "{checks} of {about}, which the adapter declines",
+    Reason.UNDECLARED_FEATURE: "{checks} of {about}, which the adapter does not declare",
+    Reason.UNDECLARED_FORMAT: "{checks} on {about}, which the adapter does not declare",
+    Reason.NOT_COMPARABLE: "{checks} that upstream cannot answer, or the copy cannot be asked",
+    Reason.NEVER_ASKED: "{about}, which the adapter declares and no check asked for",
+    Reason.UNREACHED_ENTRIES: "vocabulary entries that no text was found for: {count:,} in {about}",
+    Reason.CHAT_TEMPLATE: "the model's chat template",
+}
+_TOO_LITTLE = (
+    "Too little ran to pass: no stock profile is certified or, in a narrowed run, no check passed "
+    "on a stock model. If the adapter is meant for some models only, name their profile."
+)
+
+
+def verdict_line(report: Report) -> str:
+    verdict = report["verdict"]
+    result = f"{verdict['result']}{' (own suite)' if is_own(report) else ''}"
+    if not verdict["compared"]:
+        return f"{result}: nothing was compared"
+    line = f"{result}: the ids of {_listed(verdict['compared'])}"
+    if conversion := report.get("conversion"):
+        original, converted = conversion["original"]["name"], conversion["converted"]["name"]
+        line = f"{result}: the ids of {converted}, against those of {original}"
+    else:
+        line += ", against upstream's"
+    if comparisons := report.get("comparisons"):
+        line += f", on {counted(sum(one['documents'] for one in comparisons), 'document')}"
+    if limit := verdict["length_limit"]:
+        line += f", for texts of up to {limit['size']:,} {limit['unit']}"
+    return visible(line)
+
+
+def not_checked_lines(report: Report) -> list[str]:
+    lines = [visible(_not_checked(row)) for row in report["not_checked"]]
+    is_too_little = report["verdict"]["too_little"] and "comparisons" not in report
+    return [_TOO_LITTLE, *lines] if is_too_little else lines
+
+
+def _not_checked(row: NotChecked) -> str:
+    checks, about = counted(row["count"], "check"), _listed(row["about"])
+    what = _WHY_NOT[Reason(row["reason"])].format(checks=checks, count=row["count"], about=about)
+    said = row["said"] if row["reason"] == Reason.STOPPED else f"It said: {row['said']}"
+    return f"Not checked: {what}." + (f" {said}" if row["said"] else "")
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _NAMES_SHOWN:
+        names = [*names[: _NAMES_SHOWN - 1], f"{len(names) - _NAMES_SHOWN + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
