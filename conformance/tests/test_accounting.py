@@ -69,7 +69,7 @@ def draw(kind, seed):
     """Some draws have no lapse but a length limit, so that they may pass."""
     random = Random(f"{kind} {seed}")
     lapses = dict.fromkeys(TEXTS[random.choice([3, 8, 99, 99]) :], "too long")
-    for at in range(random.choice([0, 0, 1, 2, 3])):
+    for at in range([0, 1, 0, 2, 3][seed % 5]):
         kinds = [*LAPSES[kind], "too long"]
         lapses[random.choice(TEXTS)] = random.choice(kinds) if at else kinds[seed % len(kinds)]
     # A second Ctrl-C ends the run without its report.

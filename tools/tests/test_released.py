@@ -1,6 +1,6 @@
-"""What release 0.1.0 (commit 4fb85b1) offered and wrote must keep working.
+"""What releases 0.1.0 (commit 4fb85b1) and 0.2.0 (a410df6) offered and wrote must keep working.
 
-That release wrote everything in released_0_1_0 but its inputs, so never edit it.
+Each wrote everything in its folder, from the inputs in released_0_1_0, so never edit them.
 Additions and new wording are allowed. Only commands and public names are used here.
 """
 
@@ -15,19 +15,24 @@ from pathlib import Path
 import jsonschema
 import public_surface
 import pytest
+import tomli
 
+from tokcert.reports.html import report_html
+from tokcert.reports.reading import read_report
 from tokcert_tools.cli import main
 
 RELEASED = Path(__file__).parent / "released_0_1_0"
-PUBLIC = json.loads((RELEASED / "public.json").read_bytes())
+SURFACES = sorted(RELEASED.parent.glob("released_*/public.json"))
+each_release = pytest.mark.parametrize("public", [json.loads(one.read_bytes()) for one in SURFACES])
 WRONG = "adapter.py:DropsFullStops"
 OWN_MODEL = ["--model", "mine/vocab.txt", "--lowercase"]
 
 
-@pytest.fixture
-def files(tmp_path, monkeypatch):
-    """The release's files, unpacked in the current folder."""
-    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+@pytest.fixture(params=["released_0_1_0", "released_0_2_0"])
+def files(request, tmp_path, monkeypatch):
+    """A release's files, unpacked in the current folder."""
+    for folder in (RELEASED, RELEASED.with_name(request.param)):
+        shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     for archive in tmp_path.glob("*.zip"):
         shutil.unpack_archive(archive, archive.with_suffix(""))
     monkeypatch.chdir(tmp_path)
@@ -49,32 +54,36 @@ def losses(old, new, place=""):
     return [] if old == new else [place]
 
 
-def test_every_command_flag_and_choice_is_still_there():
+@each_release
+def test_every_command_flag_and_choice_is_still_there(public):
     now = public_surface.commands()
-    for command, flags in PUBLIC["commands"].items():
+    for command, flags in public["commands"].items():
         for flag, choices in flags.items():
             assert flag in now[command], command
             assert set(choices) <= set(now[command][flag]), (command, flag)
 
 
-def test_every_call_of_a_public_name_is_still_valid():
+@each_release
+def test_every_call_of_a_public_name_is_still_valid(public):
     now = public_surface.python_names()
-    for name, old in PUBLIC["python"].items():
+    for name, old in public["python"].items():
         assert set(old.get("has", ())) <= set(now[name].get("has", ())), name
         before, after = old.get("parameters", {}), now[name].get("parameters", {})
         assert losses(before, after, name) == []
         assert all("default" in after[added] for added in after.keys() - before.keys()), name
 
 
-def test_the_installed_adapters_are_still_there():
-    assert set(PUBLIC["adapters"]) <= set(public_surface.installed_adapters())
+@each_release
+def test_the_installed_adapters_are_still_there(public):
+    assert set(public["adapters"]) <= set(public_surface.installed_adapters())
 
 
-def test_every_id_is_still_there_and_each_profile_has_the_same_stock_models():
+@each_release
+def test_every_id_is_still_there_and_each_profile_has_the_same_stock_models(public):
     now = public_surface.suite_ids()
     for kind in ("rules", "cases", "profiles"):
-        assert set(PUBLIC[kind]) - set(now[kind]) == set()
-    for profile, models in PUBLIC["profiles"].items():
+        assert set(public[kind]) - set(now[kind]) == set()
+    for profile, models in public["profiles"].items():
         assert set(models) <= set(now["profiles"][profile]), profile
         if not profile.endswith(("-options", "-robustness")):
             assert set(models) == set(now["profiles"][profile]), profile
@@ -106,6 +115,8 @@ def test_the_export_gives_the_same_report(files):
     assert main(["run", WRONG, "--oracles", "export", "--json", "new.json"]) == 1
     old, new = read("report.json"), read("new.json")
     assert old.keys() <= new.keys()
+    # The adapter's offsets fail only where its plain ids do.
+    old["features"]["small"]["offsets"] = "partial"
     for key in ("suite", "level", "sweep", "summary", "profiles", "features", "cases"):
         assert losses(old[key], new[key], key) == []
     assert old["findings"][0].keys() <= new["findings"][0].keys()
@@ -135,22 +146,33 @@ def test_own_model_oracles_still_certify(files):
         assert losses(old[key], new[key], key) == []
 
 
-def test_a_comparison_has_the_same_keys_and_counts(files):
+def test_a_comparison_opens_whole_and_has_the_same_counts(files):
     assert main(["compare", WRONG, *OWN_MODEL, "--corpus", "corpus.txt", "--json", "new.json"]) == 1
-    old, new = read("comparison.json"), read("new.json")
-    # The adapter builds on the reference, which has gained formats and features.
-    for key in ("formats", "features"):
-        assert set(old["implementation"].pop(key)) <= set(new["implementation"].pop(key))
-    assert losses(_without_wording(old), _without_wording(new)) == []
+    (stored,), new = read("comparison.json")["comparisons"], read("new.json")
+    (cause,) = stored.pop("causes")
+    assert stored.pop("notes") == []
+    for report in (read_report(Path("comparison.json")), new):
+        assert losses([stored], report["comparisons"]) == []
+        (finding,) = report["findings"]
+        assert (finding["count"], report["verdict"]["result"]) == (cause["documents"], "failed")
+        assert losses(cause["examples"], finding["examples"]) == []
+        assert losses(finding["in_documents"], cause) == []
+        assert "first at line 2" in report_html(report)
+    assert main(["diff", "comparison.json", "new.json"]) == main(["matrix", "comparison.json"]) == 0
 
 
-def _without_wording(value):
-    if isinstance(value, dict):
-        loose = ("rules", "notes")
-        return {key: None if key in loose else _without_wording(one) for key, one in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_wording, value))
-    return None if isinstance(value, str | float | None) else value
+def test_a_stored_run_that_stopped_early_is_no_basis_for_a_diff():
+    stopped = str(RELEASED.with_name("released_0_2_0") / "stopped-report.json")
+    assert main(["diff", stopped, stopped]) == 3
+
+
+def test_known_failures_gain_their_suite_and_models_at_an_update(files):
+    before = Path("known-failures.toml").read_text()
+    options = ["--oracles", "export", "--known-failures", "known-failures.toml"]
+    assert main(["run", WRONG, *options, "--update-known-failures"]) == 0
+    after = Path("known-failures.toml").read_text()
+    assert "small@vocab_txt" in tomli.loads(after)["models"]
+    assert re.sub(r"(?m)^(suite|models) = .*\n", "", after) == before
 
 
 def test_the_comparison_and_the_report_fit_todays_schemas():

@@ -9,14 +9,15 @@ from tokcert.checks import Checks
 from tokcert.console.commands import command_line
 from tokcert.console.errors import InputError
 from tokcert.console.progress import progress
-from tokcert.diagnosis.diagnose import diagnose
+from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.refusals import find_refusals
 from tokcert.judging.jobs import TaskStream
 from tokcert.judging.outcomes import Reason
 from tokcert.judging.plan import Batch, Selection, Slot, Task
 from tokcert.judging.results import Results
 from tokcert.judging.run import Run, Tasks
 from tokcert.protocol.replies import AdapterError, Implementation
-from tokcert.protocol.session import Session, Subject
+from tokcert.protocol.session import RunStopped, Session, Subject
 from tokcert.reports.certificate import Account
 from tokcert.reports.findings import finding_of
 from tokcert.reports.types import CoreOnly, DocumentSource
@@ -37,6 +38,10 @@ from tokcert_generator.compare.upstream import Upstream
 from tokcert_generator.converted.copy import Copy
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recording.derive import gather
+
+_WRONG_SPECIAL_TOKENS = (
+    "Asked to add the model's special tokens, such as BOS and EOS, it does not give upstream's ids."
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ class DocumentChecks(Checks):
     def _loads(self, model: Model, adapter: Implementation, session: Session) -> bool:
         try:
             session.load(self.suite.load_request(model, adapter.features))
-        except AdapterError:
+        except (AdapterError, RunStopped):
             return False
         return True
 
@@ -170,9 +175,9 @@ class DocumentChecks(Checks):
                     f"The reference does not reproduce this model ({refusal}), so core accepts "
                     "ties, but no other Unicode tables and no fix of an upstream bug."
                 )
-        # What is left is a model that does not load, or wrong special tokens.
-        for other in diagnose(run.results, self.suite, self._request.level):
-            findings.append({**finding_of(other, run), "rerun": rerun})
+        refusals, special = find_refusals(run.results, self.suite)
+        others = [*refusals, *(Cause(None, _WRONG_SPECIAL_TOKENS, [one]) for one in special)]
+        findings += ({**finding_of(other, run), "rerun": rerun} for other in others)
         account = self.about_copy(findings)
         corpus = self._request.corpus
         account.core_only += core_only
