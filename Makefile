@@ -5,10 +5,13 @@ BIN := $(VENV)/bin
 # The tests start Python hundreds of times, and should not compile the source each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: certify test lint current check faults floors mutants matrix bench windows
+.PHONY: certify quick test lint current check faults floors mutants matrix bench windows
 
 certify: $(VENV)/installed
 	$(BIN)/tokcert run reference --level exact --jobs 2
+
+quick: $(VENV)/installed
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not slow"
 
 test: $(VENV)/installed
 	$(BIN)/pytest -q -n auto --dist worksteal
@@ -38,7 +41,7 @@ floors: $(VENV)/installed
 	build/floors/bin/tokcert run reference --profile bert --select 'bert/*' --html build/floors/report.html
 	build/floors/bin/tokcert compare --model mistral-v1 --fuzz 200 sentencepiece
 	build/floors/bin/tokcert adr check
-	build/floors/bin/pytest -q conformance/tests/test_pytest_plugin.py conformance/tests/test_known_failures.py generator/tests/test_hub.py
+	build/floors/bin/pytest -q conformance/tests/test_pytest_plugin.py conformance/tests/test_known_failures.py generator/tests/test_servers.py generator/tests/test_hub.py
 
 mutants: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --editable '.[mutate]'
