@@ -1,4 +1,4 @@
-"""The reference behind its own protocol loop, misbehaving as its first argument says.
+"""Upstream behind its own protocol loop, misbehaving as its first argument says.
 
 Most behaviours strike only when a request holds POISON, an input of bert/unassigned-kept.
 """
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from tokcert.protocol.host import answer
-from tokcert_reference.adapter import ReferenceAdapter
+from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 POISON = "a\u0378b"
 BEHAVIOUR = sys.argv[1]
@@ -68,7 +68,7 @@ def on_any(request, reply):
         case "load-error", "load":
             return {"error": "cannot read it"}
         case "slow-load", "load":
-            time.sleep(1.5)
+            time.sleep(1.5 * (request["model"] == "bert-base-cased"))
         case "slow", "encode":
             time.sleep(0.3 * count)
         case "always-crash", "encode":
@@ -86,7 +86,7 @@ def on_any(request, reply):
     return on_poison(reply) if POISON in request.get("texts", ()) else reply
 
 
-adapter = ReferenceAdapter()
+adapter = TokenizersAdapter()
 for line in sys.stdin:
     request = json.loads(line)
     say(json.dumps({"id": request["id"]} | on_any(request, answer(adapter, request))))

@@ -16,7 +16,6 @@ from tokcert.judging.plan import Selection, plan
 from tokcert.protocol import host
 from tokcert.protocol.process import Process
 from tokcert.storage.schemas import validate
-from tokcert.suite.model import read_vocabulary
 from tokcert.suite.suite import FAULTS, Suite
 from tokcert_tools.cli import main
 from tokcert_tools.commands.oracle_choice import choose_suite
@@ -64,7 +63,7 @@ def hosting():
 class KeepingSuite(Suite):
     def __init__(self):
         super().__init__()
-        self._kept, self._vocabularies = {}, {}
+        self._kept = {}
         self._sweeps = lru_cache(16)(lambda name: Suite.sweep_answers(self, self._kept[name]))
 
     def read(self, name, schema, parse):
@@ -77,11 +76,6 @@ class KeepingSuite(Suite):
     def sweep_answers(self, group):
         self._kept[group.answers] = group
         return self._sweeps(group.answers)
-
-    def vocabulary(self, model):
-        if model.key not in self._vocabularies:
-            self._vocabularies[model.key] = read_vocabulary(model, self.model_folder(model))
-        return self._vocabularies[model.key]
 
 
 @cache

@@ -3,14 +3,21 @@
 import shlex
 
 import pytest
-from running import HERE, certify, tokcert
+from running import HERE, certify, shared_suite, tokcert
 
 
 def adapter(name):
     return f"{HERE / 'wrong_tokenizers.py'}:{name}"
 
 
-def test_the_reference_is_certified_at_exact(tmp_path):
+@pytest.fixture
+def few_edges(monkeypatch):
+    """CI runs the reference and upstream on every edge, and on the bulk cases."""
+    characters = shared_suite(whole=False).characters
+    monkeypatch.setattr(characters, "edges", characters.edges[::32])
+
+
+def test_the_reference_is_certified_at_exact(tmp_path, few_edges):
     outcome = certify(tmp_path, "reference", "--level", "exact")
     report = outcome.report
     assert outcome.code == 0
@@ -22,7 +29,7 @@ def test_the_reference_is_certified_at_exact(tmp_path):
 @pytest.mark.parametrize(
     ("library", "profiles"), [("tokenizers", 19), ("sentencepiece", 7), ("tiktoken", 3)]
 )
-def test_upstream_gets_no_finding(tmp_path, library, profiles):
+def test_upstream_gets_no_finding(tmp_path, few_edges, library, profiles):
     report = certify(tmp_path, library, "--level", "exact").report
     assert report["findings"] == []
     assert list(report["profiles"].values()).count("certified") == profiles

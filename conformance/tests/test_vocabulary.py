@@ -38,7 +38,7 @@ def test_the_largest_vocabulary_is_kept_in_a_tenth_of_the_runners_memory():
     suite = Suite()
     tracemalloc.start()
     try:
-        vocabulary = suite.vocabulary(suite.models["xlm-roberta-base@tokenizer_json"])
+        vocabulary = read_vocabulary(suite.models["xlm-roberta-base@tokenizer_json"], suite.folder)
         size = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()

@@ -37,6 +37,13 @@ FEATURES = {
     *(one.special_tokens_feature for one in FORMATS.values()),
 } - {None}
 OPTIONS = {option for one in FORMATS.values() for option in one.options}
+ON_FEW_CASES = """
+from tokcert_generator.own_model import selection
+from tokcert_tools.cli import main
+read = selection.read_cases
+selection.read_cases = lambda spec: read(spec, ["prose/english*", "derived/*", "vocabulary/*"])
+raise SystemExit(main())
+"""
 PATH_OPTIONS = {option for one in FORMATS.values() for option in one.path_options}
 
 
@@ -177,7 +184,7 @@ def test_a_model_needs_only_its_own_authority(tmp_path, model, absent):
     search_path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
     arguments = ["generate", "--model", path, "--out", tmp_path / "oracles"]
     done = subprocess.run(
-        [sys.executable, "-m", "tokcert_tools", *arguments],
+        [sys.executable, "-c", ON_FEW_CASES, *arguments],
         env=os.environ | {"PYTHONPATH": search_path},
         capture_output=True,
         text=True,

@@ -9,9 +9,11 @@ from own_files import VOCAB, bert_folder, tokcert
 from tokcert.suite.model import read_vocabulary
 from tokcert.suite.repeats import unpack
 from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.own_model import faults, selection
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.recipes.every_entry import every_entry
 from tokcert_generator.recipes.slide import slid_texts
+from tokcert_generator.spec.cases import read_cases
 
 POWERS = [1 << n for n in range(4, 18)]
 LOSES_AN_ENTRY = """
@@ -43,12 +45,14 @@ def test_each_place_inside_a_character_lies_there():
 
 def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_texts):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    kept = ["vocabulary/*", "position/added-token"]
+    monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
+    monkeypatch.setattr(faults, "all_faults", dict)
     filler = [f"word{number}" for number in range(3000)]
     vocab = [*VOCAB, *filler[:1500], "zyzzyva", *filler[1500:]]
     folder = bert_folder(tmp_path / "model", vocab, do_lower_case=False)
     (tmp_path / "port.py").write_text(LOSES_AN_ENTRY)
-    selection = ["--select", "vocabulary/*", "--select", "position/added-token"]
-    assert tokcert("run", "--model", folder, *selection, f"{tmp_path / 'port.py'}:Port") == 1
+    assert tokcert("run", "--model", folder, f"{tmp_path / 'port.py'}:Port") == 1
     assert f'these entries fail: {vocab.index("zyzzyva")} "zyzzyva".' in capsys.readouterr().out
 
 

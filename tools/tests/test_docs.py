@@ -7,11 +7,11 @@ import gzip
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from running import tokcert
 
 from tokcert_tools.cli import main
 from tokcert_tools.starters import write_starter
@@ -59,18 +59,17 @@ def project(tmp_path, monkeypatch):
 
 
 @each_page
-def test_its_commands_work(page, project):
+def test_its_commands_work(page, few_cases, project):
     for arguments, is_run in commands(page):
         if not is_run or ("node" in arguments[2:] and not shutil.which("node")):
             own = arguments[: arguments.index("--")] if "--" in arguments else arguments
             assert main([*own, "--help"]) == 0, arguments
             continue
         expanded = [one for word in arguments for one in expand(word)]
-        command = [sys.executable, "-m", "tokcert_tools", *expanded]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = tokcert(*expanded, whole=False, apart=True)
         # The starter adapter is a toy, so a run with it ends in the verdict `failed`.
-        is_verdict = done.returncode == 1 and "FAIL" in done.stdout and "reference" not in arguments
-        assert done.returncode == 0 or is_verdict, (arguments, done.stdout[-500:], done.stderr)
+        is_verdict = done.code == 1 and "FAIL" in done.out and "reference" not in arguments
+        assert done.code == 0 or is_verdict, (arguments, done.out[-500:], done.err)
 
 
 def expand(word):

@@ -5,10 +5,10 @@ import shutil
 import subprocess
 
 import pytest
+from running import tokcert
 
 from tokcert.console.errors import InputError
 from tokcert.protocol.launching import python_command
-from tokcert_tools.cli import main
 from tokcert_tools.commands.init import init
 from tokcert_tools.starters import STARTERS
 
@@ -30,12 +30,13 @@ def build(language, folder):
 
 @pytest.mark.parametrize("language", ["python", "node"])
 def test_a_first_run_shows_wrong_ids_and_no_fault_that_is_not_there(
-    language, tmp_path, monkeypatch, capsys
+    language, tmp_path, monkeypatch
 ):
     init(language, tmp_path)
     monkeypatch.chdir(tmp_path)
-    assert main(["run", "--sweep", "none", "--", *build(language, tmp_path)]) == 1
-    out = capsys.readouterr().out
+    outcome = tokcert("run", "--sweep", "none", "--", *build(language, tmp_path), whole=False)
+    out = outcome.out
+    assert outcome.code == 1
     assert "0200.continuation-prefix" in out
     assert "malformed" not in out
     assert "wordpiece-cap-counts-bytes" not in out

@@ -1,0 +1,73 @@
+"""What all the tests share. Work on bundled files, which no test changes, is done once."""
+
+import signal
+from functools import cache
+
+import pytest
+
+from tokcert.storage import schemas
+from tokcert.storage.bundled import bundled
+from tokcert.suite import suite
+from tokcert_generator.compare import live_faults
+from tokcert_generator.own_model import faults, selection
+from tokcert_generator.recording import generate
+from tokcert_generator.spec import adrs, cases, declarations
+from tokcert_generator.spec.cases import read_cases
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the runs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bundled_files_read_once():
+    validated, vocabularies, read_vocabulary = set(), {}, suite.read_vocabulary
+
+    def validate(document, schema, place):
+        if place not in validated:
+            schemas.validate(document, schema, place)
+        if str(place).startswith(str(bundled("spec"))):
+            validated.add(place)
+
+    def vocabulary(model, folder):
+        if folder != bundled("oracles"):
+            return read_vocabulary(model, folder)
+        if model.key not in vocabularies:
+            vocabularies[model.key] = read_vocabulary(model, folder)
+        return vocabularies[model.key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (adrs, cases, declarations):
+            patch.setattr(module, "validate", validate)
+        patch.setattr(suite, "read_vocabulary", vocabulary)
+        patch.setattr(generate, "unicode_document", cache(generate.unicode_document))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def without_long_texts(request, monkeypatch):
+    """They take seconds on any model. A test that wants them asks for `long_texts`."""
+    if "long_texts" not in request.fixturenames:
+        read = selection.read_cases
+        slow = ("position/", "prose/huge", "prose/whitespace-past")
+        monkeypatch.setattr(
+            selection,
+            "read_cases",
+            lambda spec: [case for case in read(spec) if not case.id.startswith(slow)],
+        )
+
+
+@pytest.fixture
+def long_texts():
+    pass
+
+
+@pytest.fixture
+def few_cases(tmp_path_factory, monkeypatch):
+    """For tests of what is around a run: no sweep but one, no known fault, and a shared cache."""
+    kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
+    monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
+    for module in (faults, live_faults):
+        monkeypatch.setattr(module, "all_faults", dict)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))
