@@ -335,7 +335,7 @@ def test_losing_a_stock_model_fails_once_an_update_has_recorded_it(toy):
     assert toy.gated("--profile", "bert", **declines).code == 0
     toy.update("--profile", "bert")
     assert toy.gated(**declines).code == 1
-    toy.update(**declines)
+    assert "No longer taken: two@vocab_txt." in toy.update(**declines).err
     assert toy.gated(**declines).code == 0
 
 

@@ -55,7 +55,9 @@ def update(known: KnownFailures, run: Run, causes_of: Diagnose) -> tuple[KnownFa
     pairs = zip(known.entries, edited, strict=True)
     changed = sum(new is not None and new.pins != old.pins for old, new in pairs)
     tally = f"{len(added):,} added, {changed:,} pinned again, {edited.count(None):,} removed"
-    return updated, f"{known.path}: {tally}."
+    lost = [key for key in known.models or () if key not in models]
+    losses = f" No longer taken: {', '.join(lost)}." if lost else ""
+    return updated, f"{known.path}: {tally}.{losses}"
 
 
 def _extend_cases_and_ranges(entries: list[Entry], before: list[Entry], run: Run) -> None:
