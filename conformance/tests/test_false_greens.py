@@ -131,3 +131,12 @@ def test_an_adapters_name_is_no_command_to_a_ci_log(tmp_path, name):
     shown = Toy(tmp_path).run(name=name).out + tokcert("diff", *[tmp_path / "report.json"] * 2).out
     assert "error" in shown
     assert not re.search(r"(?m)^\s*::|##\[", shown)
+
+
+def test_a_feature_does_not_fail_for_a_known_bug_in_plain_ids(tmp_path):
+    chosen = [adapter("DropsVowels"), "--profile", "gpt2", "--sweep", "none"]
+    chosen += ["--known-failures", tmp_path / "known.toml"]
+    certify(tmp_path, *chosen, "--select", "prose/*", "--update-known-failures")
+    report = certify(tmp_path, *chosen, "--select", "prose/*", "--select", "derived/*").report
+    assert report["summary"]["failed"]
+    assert "failed" not in report["features"]["gpt2"].values()

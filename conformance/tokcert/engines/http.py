@@ -6,6 +6,7 @@ server may repeat the key in any spelling.
 
 import asyncio
 import json
+import logging
 import ssl
 import threading
 from collections.abc import Callable
@@ -31,6 +32,9 @@ _ADVICE = {
     429: "It refuses so many requests. Lift its limit, or use fewer --jobs.",
     503: "It is not ready. Wait until it has loaded its model.",
 }
+
+# It would print the server's words, such as a cookie that it cannot read.
+logging.getLogger("aiohttp").addHandler(logging.NullHandler())
 
 
 class ServerUnavailable(RunStopped):
@@ -71,13 +75,13 @@ class Client:
         self, body: object, timeout: float, is_trouble: Callable[[Reply], bool], *, is_up: bool
     ) -> Reply:
         """The first reply that is no trouble, or the last. One that `is_up` may restart."""
-        lost = aiohttp.ClientConnectorError
+        unreached = aiohttp.ClientConnectorError, aiohttp.InvalidURL
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_result(is_trouble)
             | tenacity.retry_if_exception(
                 lambda error: (
                     isinstance(error, aiohttp.ClientError)
-                    and (is_up or not isinstance(error, lost))
+                    and (is_up or not isinstance(error, unreached))
                 )
             ),
             stop=_is_past_patience,
@@ -99,9 +103,8 @@ class Client:
             except ssl.SSLError:
                 untrusted = "has no TLS certificate that this machine trusts. Check --url."
                 raise ServerUnavailable(untrusted) from None
-            except aiohttp.ClientError as error:
-                what = "cannot be reached" if isinstance(error, lost) else "drops its connections"
-                raise ServerUnavailable(f"is down, or {what}.") from None
+            except (aiohttp.ClientError, UnicodeError):
+                raise ServerUnavailable("is down, or cannot be reached.") from None
 
     def close(self) -> None:
         with suppress(RuntimeError):  # It is closed already.

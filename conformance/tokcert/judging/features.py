@@ -14,9 +14,13 @@ _IN_ADDED_TOKENS = "added tokens"
 def features_at_fault(run: Run) -> set[tuple[str, str]]:
     """`(profile, feature)`, where a check fails in a way that none with fewer features does."""
     suite = run.suite
-    failures = sorted(run.results.failures, key=lambda one: one.batch.slot.model)
-    if not any(failure.batch.needs for failure in failures):
+    if not any(failure.batch.needs for failure in run.results.failures):
         return set()
+    # By model, since the suite keeps one vocabulary at a time.
+    failures = sorted(
+        [*run.results.failures, *run.known_failures], key=lambda one: one.batch.slot.model
+    )
+    known = set(map(id, run.known_failures))
     # A port may have other code for each family of models.
     needs_by_way: dict[tuple[str, str], set[frozenset[str]]] = defaultdict(set)
     to_weigh = set()
@@ -28,7 +32,7 @@ def features_at_fault(run: Run) -> set[tuple[str, str]]:
         if ways == [DECODE.output.name]:
             # No stream is right over a wrong decoder.
             needs_by_way[family, STREAM.output.name].add(needs - {DECODE.name})
-        if slot.feature:
+        if slot.feature and id(failure) not in known:
             to_weigh.add((slot.profile, slot.feature, needs, ways[0]))
     return {
         (profile, feature)

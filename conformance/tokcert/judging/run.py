@@ -39,6 +39,8 @@ class Run:
     log: list[str] = field(default_factory=list)
     length_limits: dict[str, LengthLimit] = field(default_factory=dict)
     """By model key."""
+    known_failures: list[Difference] = field(default_factory=list)
+    """They are not among the results' failures."""
 
     @property
     def was_cut_short(self) -> bool:

@@ -113,4 +113,6 @@ def _with_known(run: Run, failures: list[Difference]) -> Run:
     for failure in failures:
         counts[failure.batch.slot].update(failed=-failure.count, known=failure.count)
     left = [failure for failure in run.results.failures if id(failure) not in matched]
-    return replace(run, results=replace(run.results, counts=counts, failures=left))
+    return replace(
+        run, results=replace(run.results, counts=counts, failures=left), known_failures=failures
+    )

@@ -35,7 +35,7 @@ class DiagnosisScorer:
         self._suite, self._known = suite, known
         self._flawless = Results()
         for batch in (batch for task in tasks for batch in task.batches):
-            self._flawless.counts[batch.slot]["passed"] += len(batch)
+            self._flawless.counts[batch.slot].update(planned=len(batch), passed=len(batch))
             self._flawless.exact[Series.of(batch)].extend(batch.indexes)
 
     def score(self, verdict: Verdict, outcome: Outcome) -> DiagnosisScore:
