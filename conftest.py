@@ -1,5 +1,6 @@
 """What all the tests share. Work on bundled files, which no test changes, is done once."""
 
+import gc
 import signal
 from functools import cache
 
@@ -18,6 +19,8 @@ from tokcert_generator.spec.cases import read_cases
 def pytest_configure():
     # A shell's background job ignores Ctrl-C, and so would the runs that the tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # What is kept for all the tests is large, and the collector would keep walking it.
+    gc.set_threshold(200_000, 100, 100)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -68,6 +71,6 @@ def few_cases(tmp_path_factory, monkeypatch):
     """For tests of what is around a run: no sweep but one, no known fault, and a shared cache."""
     kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
     monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
-    for module in (faults, live_faults):
-        monkeypatch.setattr(module, "all_faults", dict)
+    monkeypatch.setattr(faults, "all_faults", dict)
+    monkeypatch.setattr(live_faults.LiveFaults, "fault_of", lambda *_: None)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))

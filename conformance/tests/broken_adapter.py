@@ -70,7 +70,7 @@ def on_any(request, reply):
         case "slow-load", "load":
             time.sleep(1.5 * (request["model"] == "bert-base-cased"))
         case "slow", "encode":
-            time.sleep(0.3 * count)
+            time.sleep(1.5 * (count > 1))
         case "always-crash", "encode":
             os._exit(1)
         case "crash-in-batches", "encode" if count > 1:

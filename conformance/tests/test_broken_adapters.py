@@ -29,6 +29,7 @@ ONE_CASE = ["--select", "bert/unassigned-kept"]
         ("cut-off", "malformed: the reply is not one line"),
     ],
 )
+@pytest.mark.slow
 def test_one_input_is_blamed_and_the_rest_are_checked(tmp_path, behaviour, error):
     outcome = certify(tmp_path, *ONE_CASE, *broken(behaviour))
     (finding,) = outcome.report["findings"]
@@ -49,6 +50,7 @@ def is_running(pid):
 @pytest.mark.parametrize(
     ("behaviour", "kind"), [("hang-with-child", "timeout"), ("orphan", "crash")]
 )
+@pytest.mark.slow
 def test_no_process_is_left_behind(tmp_path, behaviour, kind):
     pids = tmp_path / "pids"
     timeout = 1 if kind == "timeout" else 30
@@ -65,11 +67,13 @@ def test_noise_is_only_logged(tmp_path):
     assert "loading..." in outcome.report["log"]
 
 
+@pytest.mark.slow
 def test_a_slow_batch_is_split_and_nothing_is_blamed(tmp_path):
     outcome = certify(tmp_path, *ONE_CASE, "--timeout", 1, *broken("slow"))
     assert (outcome.code, outcome.report["summary"]["not_run"]) == (0, 0)
 
 
+@pytest.mark.slow
 def test_loading_has_its_own_timeout(tmp_path):
     outcome = certify(tmp_path, *ONE_CASE, "--timeout", 1, *broken("slow-load"))
     assert outcome.code == 0
@@ -98,6 +102,7 @@ def test_restarts_are_bounded(tmp_path):
     ("behaviour", "hint"),
     [("adds-cls", "[CLS]"), ("empty", "whatever the text"), ("load-error", "refused 3 models")],
 )
+@pytest.mark.slow
 def test_an_adapters_mistake_is_said_once(tmp_path, behaviour, hint):
     outcome = certify(tmp_path, "--profile", "bert", *broken(behaviour))
     (finding,) = outcome.report["findings"]
@@ -134,6 +139,7 @@ def test_an_adapter_that_never_starts(tmp_path, adapter, hint):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_its_report(tmp_path, stop):
     pids, path = tmp_path / "pids", tmp_path / "report.json"
     command = [*TOKCERT, "run", "--json", path, *broken("hang-with-child", pids)]

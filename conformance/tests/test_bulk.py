@@ -20,6 +20,7 @@ def run(folder, name, *arguments, **options):
     ).report
 
 
+@pytest.mark.slow
 def test_lost_entries_are_named_with_what_they_share(tmp_path):
     (finding,) = run(tmp_path, "LosesLongEntries", "--select", "vocabulary/*")["findings"]
     assert finding["suspects"] == ["0243.every-entry"]
@@ -29,6 +30,7 @@ def test_lost_entries_are_named_with_what_they_share(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_cut_at_a_block_end_is_caught_and_named(tmp_path):
     (finding,) = run(tmp_path, "CutsAContractionAtABlockEnd", "--profile", "gpt2")["findings"]
     assert (finding["rules"], finding["basis"]) == (["0244.any-position"], "rule")
@@ -39,12 +41,24 @@ def test_a_cache_that_outlives_its_model_is_state(tmp_path):
     assert [finding["basis"] for finding in report["findings"]] == ["state"]
 
 
+@pytest.mark.slow
 def test_hanging_on_huge_texts_leaves_the_stock_verdict(tmp_path):
-    report = run(tmp_path, "HangsOnHugeTexts", "--profile", "gpt2*", "--timeout", "1.5", apart=True)
+    report = run(
+        tmp_path,
+        "HangsOnHugeTexts",
+        "--profile",
+        "gpt2",
+        "--profile",
+        "gpt2-robustness",
+        "--timeout",
+        "1.5",
+        apart=True,
+    )
     assert report["profiles"]["gpt2"] == "certified"
     assert report["profiles"]["gpt2-robustness"] == "failed"
 
 
+@pytest.mark.slow
 def test_many_failures_are_counted_and_pinned(tmp_path):
     known = ["--select", "vocabulary/every-entry", "--known-failures", tmp_path / "known.toml"]
     report = run(tmp_path, "AnswersNothing", *known, "--update-known-failures")
@@ -54,6 +68,7 @@ def test_many_failures_are_counted_and_pinned(tmp_path):
 
 
 @pytest.mark.parametrize("key", [key for key, model in SUITE.models.items() if model.is_stock])
+@pytest.mark.slow
 def test_a_stock_vocabulary_is_covered(key):
     coverage = coverage_of(SUITE.models[key], SUITE)
     assert coverage.emitted >= 0.99 * coverage.reachable >= 0.93 * coverage.entries
@@ -91,6 +106,7 @@ def spans(sizes):
     | repeated(st.integers(0, 3))
     | repeated(st.integers(0, 5)).map(spans)
 )
+@pytest.mark.slow
 def test_packing_loses_nothing(value):
     assert unpack(json.loads(json.dumps(pack({"key": value})))) == {"key": value}
 

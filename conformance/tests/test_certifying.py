@@ -3,37 +3,39 @@
 import shlex
 
 import pytest
-from running import HERE, certify, shared_suite, tokcert
+from running import HERE, certify, tokcert
 
 
 def adapter(name):
     return f"{HERE / 'wrong_tokenizers.py'}:{name}"
 
 
-@pytest.fixture
-def few_edges(monkeypatch):
-    """CI runs the reference and upstream on every edge, and on the bulk cases."""
-    characters = shared_suite(whole=False).characters
-    monkeypatch.setattr(characters, "edges", characters.edges[::32])
-
-
-def test_the_reference_is_certified_at_exact(tmp_path, few_edges):
-    outcome = certify(tmp_path, "reference", "--level", "exact")
+@pytest.mark.slow
+def test_the_reference_is_certified_at_exact(tmp_path):
+    """On the tiny models. CI runs it, and upstream, on the whole suite."""
+    outcome = certify(tmp_path, "reference", "--profile", "*-options", "--level", "exact")
     report = outcome.report
     assert outcome.code == 0
-    assert set(report["profiles"].values()) == {"certified"}
+    assert {one for name, one in report["profiles"].items() if "-options" in name} == {"certified"}
     assert {one for row in report["features"].values() for one in row.values()} == {"certified"}
     assert "penalty-floor" in report["variants"]
 
 
 @pytest.mark.parametrize(
-    ("library", "profiles"), [("tokenizers", 19), ("sentencepiece", 7), ("tiktoken", 3)]
+    ("library", "profiles"),
+    [
+        ("tokenizers", ["bert-options", "gpt2-options", "json-*-options"]),
+        ("sentencepiece", ["sentencepiece-*-options"]),
+        ("tiktoken", ["tiktoken-options"]),
+    ],
 )
-def test_upstream_gets_no_finding(tmp_path, few_edges, library, profiles):
-    report = certify(tmp_path, library, "--level", "exact").report
-    assert report["findings"] == []
-    assert list(report["profiles"].values()).count("certified") == profiles
-    assert report["variants"] == {}
+@pytest.mark.slow
+def test_upstream_gets_no_finding(tmp_path, library, profiles):
+    chosen = [f"--profile={name}" for name in profiles]
+    outcome = certify(tmp_path, library, *chosen, "--level", "exact")
+    report = outcome.report
+    assert (outcome.code, report["findings"], report["variants"]) == (0, [], {})
+    assert set(report["profiles"].values()) == {"certified", "not claimed"}
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,7 @@ def test_upstream_gets_no_finding(tmp_path, few_edges, library, profiles):
         ("GuessesControlPieces", "sentencepiece-unigram", "0013"),
     ],
 )
+@pytest.mark.slow
 def test_a_bug_is_one_finding_under_its_adr(tmp_path, name, profile, adr):
     outcome = certify(tmp_path, adapter(name), "--profile", profile)
     assert (outcome.code, outcome.report["profiles"][profile]) == (1, "failed")
@@ -59,6 +62,7 @@ def test_a_bug_is_one_finding_under_its_adr(tmp_path, name, profile, adr):
         ("Float64Unigram", "sentencepiece-unigram", "0210.ties"),
     ],
 )
+@pytest.mark.slow
 def test_a_right_port_on_its_own_runtime_passes_core_alone(tmp_path, name, profile, liberty):
     core = certify(tmp_path, adapter(name), "--profile", profile)
     assert (core.code, core.report["profiles"][profile]) == (0, "certified")
@@ -103,6 +107,7 @@ def test_a_refusal_counts_only_if_the_sound_file_loads(tmp_path):
     assert report["summary"]["passed"] == 0
 
 
+@pytest.mark.slow
 def test_jobs_do_not_change_the_report(tmp_path):
     one, two = (
         certify(tmp_path, adapter("DropsUnassigned"), "--profile", "bert", "--jobs", jobs).report

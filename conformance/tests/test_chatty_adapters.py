@@ -30,6 +30,7 @@ def load(path):
     "habits",
     ["echo", "echo log slow", "empty", "null log", "extra", "info extra slow", "merged", "twice"],
 )
+@pytest.mark.slow
 def test_a_right_port_is_heard(tmp_path, habits):
     model = tmp_path / "tokenizer.json"
     model.write_text(

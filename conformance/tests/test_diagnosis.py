@@ -35,6 +35,7 @@ def test_a_lazy_loader_refuses_too(tmp_path):
         ("CarriesSpaceOver", "gpt2", "depends on the other inputs of its request"),
     ],
 )
+@pytest.mark.slow
 def test_state_is_told_from_a_rule(tmp_path, name, profile, said):
     (found,) = findings(tmp_path, name, "--profile", profile)
     assert (found["basis"], found["rules"]) == ("state", ["0215.no-state"])
@@ -70,6 +71,7 @@ def test_a_run_of_features_alone_does_not_say_that_models_were_declined(tmp_path
         assert "only features were checked" in view.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):
     found = findings(tmp_path, "LosesSecondText", "--profile", "json-wordpiece*")
     named = [rule for one in found for rule in one["rules"] + one["suspects"]]

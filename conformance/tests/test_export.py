@@ -40,6 +40,7 @@ def test_an_export_holds_whole_profiles_and_no_others(exported):
     assert "Apache License" in (exported / "LICENSE").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_an_export_certifies(exported, tmp_path):
     outcome = certify(tmp_path, "--oracles", exported, "--profile", "gpt2", "tokenizers")
     assert (outcome.code, outcome.report["profiles"]["gpt2"]) == (0, "certified")
@@ -64,6 +65,7 @@ def runners_vectors(suite, profile):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.slow
 def test_the_node_reader_finds_the_checks_that_the_runner_makes(exported):
     lines = subprocess.check_output(["node", READER, exported, "gpt2"]).splitlines()
     keys = ("case", "model", "text", "ids", "core")
@@ -85,6 +87,7 @@ for (const group of groups) {{
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 @pytest.mark.parametrize("key", ["gpt2@vocab_merges", "bert-base-uncased@vocab_txt"])
+@pytest.mark.slow
 def test_the_node_reader_makes_the_bulk_inputs_that_the_runner_makes(key):
     suite = Suite()
     model = suite.models[key]

@@ -12,6 +12,7 @@ def adapter(name):
     return f"{HERE / 'half_ports.py'}:{name}"
 
 
+@pytest.mark.slow
 def test_a_certified_options_profile_is_not_enough_unless_it_was_named(tmp_path):
     outcome = certify(tmp_path, adapter("DeclinesStock"))
     assert (outcome.code, outcome.report["profiles"]["gpt2-options"]) == (3, "certified")
@@ -21,6 +22,7 @@ def test_a_certified_options_profile_is_not_enough_unless_it_was_named(tmp_path)
 
 
 @pytest.mark.parametrize("narrowing", ["known failures", "--sweep=none", "--select=*"])
+@pytest.mark.slow
 def test_a_run_that_cannot_certify_needs_a_pass_on_a_stock_model(tmp_path, narrowing):
     if narrowing == "known failures":
         (tmp_path / "known.toml").write_text('format_version = 1\nlevel = "core"\n')
@@ -55,11 +57,12 @@ def test_each_stock_model_has_a_verdict(tmp_path):
     assert "models certified (own suite): gpt2@tokenizer_json\n" in outcome.out
 
 
+@pytest.mark.slow
 def test_an_export_is_the_bundled_suite_until_it_is_trimmed(tmp_path):
     folder = tmp_path / "export"
     assert tokcert("export", folder, "--profile", "gpt2").code == 0
     run = ["tokenizers", "--oracles", folder, "--profile", "gpt2"]
-    whole = certify(tmp_path, *run)
+    whole = certify(tmp_path, *run, "--select", "prose/english*")
     assert (whole.report["suite"]["origin"], "own suite" in whole.out) == ("bundled", False)
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["cases"] = dict([next(c for c in manifest["cases"].items() if "prose" in c[0])])
@@ -76,6 +79,7 @@ def test_every_view_says_that_a_suite_is_the_users_own(tmp_path):
         assert "certified (own suite)" in view
 
 
+@pytest.mark.slow
 def test_an_own_spec_of_added_tokens_alone_certifies(tmp_path):
     (tmp_path / "spec/adr").mkdir(parents=True)
     (tmp_path / "spec/cases").mkdir()
@@ -93,6 +97,7 @@ def not_checked(report):
     return {row["reason"]: row for row in report["not_checked"]}
 
 
+@pytest.mark.slow
 def test_a_declared_feature_that_is_never_asked_is_said(tmp_path):
     outcome = certify(tmp_path, "reference", "--profile", "sentencepiece-bpe", "--sweep", "none")
     assert "offsets" in not_checked(outcome.report)["never_asked"]["about"]
@@ -119,6 +124,7 @@ def test_entries_that_no_text_reaches_are_said(tmp_path):
         ("DecodesInCapitals", {"decode"}),
     ],
 )
+@pytest.mark.slow
 def test_a_feature_fails_only_for_its_own_faults(tmp_path, name, failed):
     outcome = certify(tmp_path, adapter(name), "--profile", "gpt2", "--sweep", "none")
     features = outcome.report["features"]["gpt2"]
@@ -133,6 +139,7 @@ def test_an_adapters_name_is_no_command_to_a_ci_log(tmp_path, name):
     assert not re.search(r"(?m)^\s*::|##\[", shown)
 
 
+@pytest.mark.slow
 def test_a_feature_does_not_fail_for_a_known_bug_in_plain_ids(tmp_path):
     chosen = [adapter("DropsVowels"), "--profile", "gpt2", "--sweep", "none"]
     chosen += ["--known-failures", tmp_path / "known.toml"]

@@ -21,6 +21,7 @@ VOCAB = "models/bert-base-uncased/vocab.txt"
 CASE = ["--select", "bert/unassigned-kept", "--profile", "bert"]
 
 
+@pytest.mark.slow
 def test_the_oracles_leave_the_wheel_under_40_mb():
     contents = ((SUITE.folder / name).read_bytes() for name in SUITE.manifest["files"])
     room_for_code = 2e6
@@ -85,6 +86,7 @@ def oracles(tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_files_as_windows_saves_them_give_the_same_report(tmp_path, oracles, monkeypatch):
     clean = certify(tmp_path, "reference", *CASE, whole=True).report
     for name, encoding in [

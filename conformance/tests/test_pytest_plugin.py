@@ -4,6 +4,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
 from running import HERE
 from toy import EDGES, Toy
 
@@ -64,6 +65,7 @@ def test_one_chosen_case_is_all_that_runs(tmp_path):
     assert toy.lapses.with_suffix(".log").read_text().split() == [str(len(EDGES))]
 
 
+@pytest.mark.slow
 def test_a_case_is_skipped_if_unsupported_but_not_every_case(tmp_path):
     toy, no = Toy(tmp_path), {"unsupported": "no"}
     tests = run_pytest(toy, users_test(toy), loads={"one": no})
@@ -99,12 +101,13 @@ def test_a_test_that_never_checks_fails(tmp_path):
     assert all("Nothing was checked" in outcome for outcome in tests.values())
 
 
+@pytest.mark.slow
 def test_declining_every_stock_model_fails(tmp_path):
     source = f"""
 @pytest.mark.tokcert({f"{HERE / 'half_ports.py'}:DeclinesStock"!r})
 def test_port(tokcert_case):
     tokcert_case.check()
 """
-    tests = run_pytest(Toy(tmp_path), source, "-k", "not sweep")
+    tests = run_pytest(Toy(tmp_path), source, "-k", "prose/english or vocab_merges/")
     assert tests
     assert all("Too little ran" in outcome for outcome in tests.values())

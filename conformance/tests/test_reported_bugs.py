@@ -22,6 +22,7 @@ def report_of(folder, name, *arguments, **options):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_reported_bug_fails_on_ordinary_text(tmp_path, name, profile, rule, ordinary_case):
     report = report_of(tmp_path, name, "--profile", profile)
     assert report["cases"][ordinary_case]["failed"]
@@ -29,6 +30,7 @@ def test_a_reported_bug_fails_on_ordinary_text(tmp_path, name, profile, rule, or
     assert rule in (first["rules"] or first["suspects"])
 
 
+@pytest.mark.slow
 def test_a_crash_on_a_long_run_is_caught(tmp_path):
     selection = ["--select", "position/runs-past-65535", "--profile", "json-bpe-extended-*"]
     report = report_of(tmp_path, "DiesOnALongRun", *selection, whole=True, apart=True)
@@ -43,6 +45,7 @@ def test_a_crash_on_a_long_run_is_caught(tmp_path):
         ("OverflowPartlyReversed", "json-overflow-options", "0255.windows"),
     ],
 )
+@pytest.mark.slow
 def test_a_reported_bug_in_a_feature_is_named(tmp_path, name, profile, rule):
     report = report_of(tmp_path, name, "--profile", profile)
     assert [finding["rules"] for finding in report["findings"]] == [[rule]]

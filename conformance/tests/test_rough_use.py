@@ -19,7 +19,8 @@ PASSING = ["run", "reference", "--profile", "bert", "--select", "bert/sigma-*"]
 COMPARING = [
     "compare",
     "--model",
-    "bert-base-cased",
+    str(HERE.parents[1] / "tools/tests/released_0_1_0/mine/vocab.txt"),
+    "--lowercase",
     "--format",
     "vocab_txt",
     "--fuzz",
@@ -33,6 +34,7 @@ COMPARING = [
     ("redirection", "code"),
     [("2>&1 | true", 0), (">&- 2>&-", 0), ("> /dev/full", 2), ("2> /dev/full", 0)],
 )
+@pytest.mark.slow
 def test_a_report_outlives_its_readers(tmp_path, arguments, redirection, code):
     command = shlex.join([*TOKCERT, *arguments, "--json", str(tmp_path / "report.json")])
     done = subprocess.run(
@@ -78,6 +80,7 @@ def has_ended(process):
 
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.parametrize("command", ["run", "generate"])
+@pytest.mark.slow
 def test_nothing_is_left_running(tmp_path, command, stop):
     pids = tmp_path / "pids"
     arguments = broken("hang-with-child", pids)
@@ -107,6 +110,7 @@ def test_nothing_is_left_running(tmp_path, command, stop):
 
 
 @pytest.mark.parametrize("name", ["cafe\u0301 हिन्दी עברית", "it's\x1b[2J\u202e"])
+@pytest.mark.slow
 def test_the_rerun_can_be_pasted(tmp_path, name):
     adapter = tmp_path / name / "adapter.py"
     adapter.parent.mkdir()

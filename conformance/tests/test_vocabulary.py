@@ -34,6 +34,7 @@ def test_a_token_may_be_named_as_a_list_entry_is(tmp_path):
     assert (vocabulary.tokens, vocabulary.scores) == ({7: "item"}, {})
 
 
+@pytest.mark.slow
 def test_the_largest_vocabulary_is_kept_in_a_tenth_of_the_runners_memory():
     suite = Suite()
     tracemalloc.start()

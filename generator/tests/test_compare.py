@@ -83,6 +83,7 @@ def test_a_report_never_replaces_an_input(tmp_path, capsys, command, given, targ
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
+@pytest.mark.slow
 def test_fuzzing_finds_a_bug_unaided_whatever_the_jobs(compare, unnamed):
     code, found = compare("Bigram", [], "--fuzz", 3000, "--seed", 1)
     assert (code, causes(found)[0][0]) == (1, "qz")
@@ -150,6 +151,7 @@ def test_a_declined_model_is_no_pass(compare, options, code, tmp_path):
     assert tokcert("compare", *arguments) == code
 
 
+@pytest.mark.slow
 def test_a_catalogued_fault_names_the_rule(compare):
     (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \U0001fae9"])[1]["findings"]
     assert cause["in_documents"]["case"].isascii()

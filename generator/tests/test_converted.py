@@ -37,6 +37,7 @@ def test_a_right_gguf_is_certified_and_its_weights_are_not_read(tmp_path):
     assert "no fault" in conversion["differences"][1]
 
 
+@pytest.mark.slow
 def test_a_wrong_pre_is_put_down_to_the_file(tmp_path):
     chosen = ["--model", original(tmp_path), "--converted", write_gguf(tmp_path, pre="gpt-2")]
     code, report = report_of(tmp_path, "run", *chosen, *QUICK, "reference")
@@ -80,6 +81,7 @@ def ranks_and_conversion(tmp_path, digits):
     return ["--model", ranks, "--pattern", "cl100k_base", "--converted", tmp_path / "new.json"]
 
 
+@pytest.mark.slow
 def test_upstream_is_not_asked_to_stream_what_only_a_rank_files_oracles_hold(tmp_path):
     chosen = ranks_and_conversion(tmp_path, "{1,3}")
     code, report = report_of(tmp_path, "run", *chosen, *QUICK, "tokenizers")
@@ -136,6 +138,7 @@ def test_a_gguf_needs_its_own_original(tmp_path, capsys):
         assert said in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_overflow_is_asked_of_a_model_that_truncates(tmp_path):
     model = original(tmp_path, "windows-template")
     code, report = report_of(tmp_path, "run", "--model", model, "--select", "word*", "reference")

@@ -175,6 +175,7 @@ def test_a_missing_or_unpinned_library_is_named(monkeypatch):
     ("model", "absent"),
     [("tokenizer.json", ["sentencepiece", "google"]), ("tokenizer.model", ["tokenizers"])],
 )
+@pytest.mark.slow
 def test_a_model_needs_only_its_own_authority(tmp_path, model, absent):
     for package in absent:
         (tmp_path / f"{package}.py").write_text("raise ImportError('not installed')")

@@ -99,6 +99,7 @@ def test_a_misspelt_step_is_refused_by_name(name):
         step(name)
 
 
+@pytest.mark.slow
 def test_the_recorded_faults_are_the_catalogue():
     recorded = read_known_faults(default_run(ORACLES)[0])
     assert [(f.id, f.symptom) for f in recorded] == [
@@ -111,6 +112,7 @@ def test_the_recorded_faults_are_the_catalogue():
     [(model, pair) for model, ids in TOGETHER.items() for pair in combinations(ids, 2)],
     ids=str,
 )
+@pytest.mark.slow
 def test_two_bugs_are_two_findings(model, pair):
     assert sorted(str(cause.fault) for cause in causes_of(model, pair)) == sorted(pair)
 
@@ -152,6 +154,7 @@ def test_a_match_in_part_amid_other_failures_is_only_suspected():
     assert "bert-splits-at-symbols" in part.explanation
 
 
+@pytest.mark.slow
 def test_one_model_with_a_constant_answer_does_not_blame_the_adapter():
     causes = causes_of_unseen("split-ignores-invert", "clip@tokenizer_json", "gpt2@tokenizer_json")
     assert causes
@@ -174,6 +177,7 @@ def test_the_worst_finding_comes_first():
     assert causes[0].fault == "wordpiece-cap-is-one-short"
 
 
+@pytest.mark.slow
 def test_a_fault_survives_where_it_runs_uncaught():
     suite, _, coverage = default_run(ORACLES)
     fault = all_faults()["drops-unassigned"]

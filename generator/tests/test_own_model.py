@@ -100,6 +100,7 @@ def test_a_case_keeps_its_rule_only_where_that_rule_holds(tmp_path):
     assert "bert/lowercased.texts" in {case.id for case in cases}
 
 
+@pytest.mark.slow
 def test_a_model_that_the_reference_refuses_and_upstream_half_answers(
     tmp_path, monkeypatch, capsys
 ):

@@ -54,6 +54,7 @@ def test_what_is_wrong_with_a_rank_file_is_named(tmp_path, content, pattern, sai
         opened(tmp_path / "ranks", pattern)
 
 
+@pytest.mark.slow
 def test_a_rank_file_with_its_pattern_certifies(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     folder = write_model(tmp_path / "mine", {"mine.tiktoken": RANKS})

@@ -43,6 +43,7 @@ def test_each_place_inside_a_character_lies_there():
     assert [text.index("😀".encode()) for text in texts[:3]] == [15, 14, 13]
 
 
+@pytest.mark.slow
 def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_texts):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     kept = ["vocabulary/*", "position/added-token"]

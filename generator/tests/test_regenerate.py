@@ -153,6 +153,7 @@ def project(tmp_path, monkeypatch):
     return Project(tmp_path, monkeypatch)
 
 
+@pytest.mark.slow
 def test_only_new_and_edited_cases_are_recorded(project):
     project.start(FIRST, OTHER, SWEEP)
     validate(json.loads((project.out / DIGESTS).read_bytes()), "generated-from", DIGESTS)
@@ -189,6 +190,7 @@ def test_a_new_upstream_version_redoes_its_own_models(project, monkeypatch):
         ("tokcert.reports.wording", Work()),
     ],
 )
+@pytest.mark.slow
 def test_changed_code_redoes_its_part_and_keeps_the_manifest(project, module, work):
     project.start(FIRST, SWEEP)
     manifest = (project.out / "manifest.json").read_bytes()
@@ -242,6 +244,7 @@ def test_a_crlf_checkout_is_reused(project):
     assert project.regenerate() == Work()
 
 
+@pytest.mark.slow
 def test_faults_are_tried_only_in_the_cases_that_changed(project):
     project.with_faults()
     project.start(FIRST, OTHER)
@@ -251,6 +254,7 @@ def test_faults_are_tried_only_in_the_cases_that_changed(project):
     assert project.regenerate(OTHER).tried_faults == {"wordpiece-cache-has-short-keys"}
 
 
+@pytest.mark.slow
 def test_slow_checks_follow_the_quick_ones_that_call_for_them(project):
     project.with_faults()
     name = "bert-keeps-punctuation-runs"
@@ -271,6 +275,7 @@ def test_slow_checks_follow_the_quick_ones_that_call_for_them(project):
         assert project.cases_that_show(name) == failing
 
 
+@pytest.mark.slow
 def test_a_fault_with_state_sees_the_cases_before_it(project):
     project.with_faults()
     early, late = (case(name, texts=["a" * 32 + end]) for name, end in (("x", "a"), ("y", "b")))
@@ -280,6 +285,7 @@ def test_a_fault_with_state_sees_the_cases_before_it(project):
         assert project.cases_that_show("wordpiece-cache-has-short-keys") == failing
 
 
+@pytest.mark.slow
 def test_an_edited_fault_is_tried_again_with_its_file_alone(project):
     project.with_faults()
     project.start(FIRST, LONG)
@@ -291,6 +297,7 @@ def test_an_edited_fault_is_tried_again_with_its_file_alone(project):
     assert work.recorded == set()
 
 
+@pytest.mark.slow
 def test_edited_or_borrowed_faults_are_tried_again(project):
     project.with_faults()
     project.start(FIRST)

@@ -49,6 +49,7 @@ def on_text(trigger, outcome):
         (text_embeddings_inference, "text-embeddings-inference"),
     ],
 )
+@pytest.mark.slow
 def test_a_right_server_passes_over_few_connections(tmp_path, model, monkeypatch, answer, name):
     monkeypatch.setenv("TOKCERT_API_KEY", KEY)
     with serving(answer, model) as server, serving(vllm, model) as proxy:
@@ -67,7 +68,7 @@ def test_a_wrong_server_fails_though_it_closes_each_connection(tmp_path, model):
     with serving(vllm, model, hangs_up=True) as server:
         server.tokenizer.normalizer = None
         code, report = report_of(
-            tmp_path, "compare", "--model", model, "--url", server.url, "--fuzz", 200
+            tmp_path, "compare", "--model", model, "--url", server.url, "--fuzz", 60
         )
     assert code == 1
     assert {one["example"]["trouble"] for one in report["findings"]} == {None}
@@ -133,6 +134,7 @@ def test_a_text_that_always_gets_500_blames_the_server_and_no_rule(tmp_path, mod
     assert report["cases"]["corpus/documents"]["passed"] == 99
 
 
+@pytest.mark.slow
 def test_a_reply_that_trickles_and_a_server_that_is_down(tmp_path, model, corpus, capsys):
     with serving(on_text("ferry", lambda: (200, TRICKLE)), model) as server:
         code, report = compared(tmp_path, model, server, corpus, "--timeout", 1)

@@ -57,6 +57,7 @@ def config(name, **keys):
     return {"tokenizer_config.json": {"tokenizer_class": name, **keys}}
 
 
+@pytest.mark.slow
 def test_each_known_class_and_model_type_gives_the_same_ids(transformers, vocabularies, tmp_path):
     for name, pipeline in (BY_CLASS | BY_MODEL_TYPE).items():
         settings = {"do_lower_case": False} if pipeline.format == "vocab_txt" else {}

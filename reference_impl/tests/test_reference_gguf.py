@@ -45,6 +45,7 @@ def test_the_limit_is_on_the_metadata_alone():
 
 
 @pytest.mark.parametrize("name", ["gguf-crowded", "tiny-no-prefix", "tiny-as-written"])
+@pytest.mark.slow
 def test_a_damaged_file_is_refused_or_works(name):
     random, content, refused = Random(name), path_of(name).read_bytes(), 0
     for _ in range(400):

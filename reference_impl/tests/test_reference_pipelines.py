@@ -45,6 +45,7 @@ def assert_same(reference, upstream, rng, count):
 
 
 @pytest.mark.parametrize("seed", range(250))
+@pytest.mark.slow
 def test_random_pipeline(seed):
     rng = Random(seed)
     text = json.dumps(random_pipeline(rng))

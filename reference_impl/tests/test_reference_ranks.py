@@ -53,6 +53,7 @@ def file_of(ranks):
 
 @seeded
 @given(rank_tables(), st.sampled_from(sorted(PATTERNS)), st.lists(texts, min_size=8, max_size=8))
+@pytest.mark.slow
 def test_it_agrees_with_tiktoken_on_random_rank_files(table, name, more):
     source, ranks = table
     ours = load_tiktoken(file_of(ranks), pattern=PATTERNS[name], special_tokens=SPECIAL)

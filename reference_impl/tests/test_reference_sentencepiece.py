@@ -99,6 +99,7 @@ def test_random_model(seed):
 @pytest.mark.parametrize(
     "name", ["xlmr_fairseq.model", "t5-small/spiece.model", "mistral-v1/tokenizer.model"]
 )
+@pytest.mark.slow
 def test_stock_model(name):
     data = (MODELS / name).read_bytes()
     reference, upstream, rng = load(data), load_upstream(data), Random(1)

@@ -32,6 +32,7 @@ def project(tmp_path):
     return project
 
 
+@pytest.mark.slow
 def test_a_review_is_judged_by_its_target(project):
     for body in ("First.", "Second."):
         project.write("0002", body=body)
@@ -41,6 +42,7 @@ def test_a_review_is_judged_by_its_target(project):
     assert action(project) == 1
 
 
+@pytest.mark.slow
 def test_a_forced_push_is_judged_by_what_it_replaced(project):
     before = project.git("rev-parse", "HEAD")
     project.write("0001", body="Edit.")

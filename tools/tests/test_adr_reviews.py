@@ -228,6 +228,7 @@ def test_a_failure_shows_the_lines_and_a_command_that_mends_it(project, is_moved
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_random_histories_follow_the_plain_rule(project, seed):
     """Each ADR must be as it was when main first held it accepted."""
     random, files, frozen = Random(seed), {1: ("accepted", "Why.")}, {1: ("accepted", "Why.")}

@@ -59,6 +59,7 @@ def project(tmp_path, monkeypatch):
 
 
 @each_page
+@pytest.mark.slow
 def test_its_commands_work(page, few_cases, project):
     for arguments, is_run in commands(page):
         if not is_run or ("node" in arguments[2:] and not shutil.which("node")):

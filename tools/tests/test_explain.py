@@ -21,6 +21,7 @@ from tokcert_tools.cli import main
         ("0209.malformed", ["is refused"]),
     ],
 )
+@pytest.mark.slow
 def test_explain_shows_the_text_in_force_with_examples(capsys, name, expected):
     assert main(["explain", name]) == 0
     out = capsys.readouterr().out

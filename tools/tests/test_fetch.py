@@ -48,6 +48,7 @@ def test_a_changed_file_is_restored_and_a_sound_one_left(pin, tmp_path):
     assert fetch(models_toml, tmp_path) == []
 
 
+@pytest.mark.slow
 def test_one_wrong_digest_replaces_nothing(pin, tmp_path):
     (tmp_path / "a.txt").write_text("old")
     with pytest.raises(InputError, match=r"b\.txt is pinned to"):

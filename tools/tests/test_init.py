@@ -29,6 +29,7 @@ def build(language, folder):
 
 
 @pytest.mark.parametrize("language", ["python", "node"])
+@pytest.mark.slow
 def test_a_first_run_shows_wrong_ids_and_no_fault_that_is_not_there(
     language, tmp_path, monkeypatch
 ):
@@ -43,6 +44,7 @@ def test_a_first_run_shows_wrong_ids_and_no_fault_that_is_not_there(
 
 
 @pytest.mark.parametrize("language", STARTERS)
+@pytest.mark.slow
 def test_a_template_builds_and_speaks_the_protocol(language, tmp_path, capsys):
     folder = tmp_path / "my adapter"
     init(language, folder)

@@ -11,6 +11,7 @@ from tokcert_tools.starters import write_starter
 ADAPTERS = CHECKOUT / "conformance" / "adapters"
 
 
+@pytest.mark.slow
 def test_a_failing_port_is_a_result_and_a_broken_one_does_not_stop_the_rest(tmp_path, capsys):
     write_starter("python", tmp_path / "toy")
     python = shlex.quote(sys.executable)

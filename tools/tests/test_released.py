@@ -139,6 +139,7 @@ def test_the_known_failures_cover_the_same_failures_and_no_pass(files):
     assert main(["run", "reference", *options]) == 1
 
 
+@pytest.mark.slow
 def test_own_model_oracles_still_certify(files):
     assert main(["run", "reference", "--oracles", "own-oracles", "--json", "new.json"]) == 0
     old, new = read("own-report.json"), read("new.json")
@@ -146,7 +147,7 @@ def test_own_model_oracles_still_certify(files):
         assert losses(old[key], new[key], key) == []
 
 
-def test_a_comparison_opens_whole_and_has_the_same_counts(files):
+def test_a_comparison_opens_whole_and_has_the_same_counts(few_cases, files):
     assert main(["compare", WRONG, *OWN_MODEL, "--corpus", "corpus.txt", "--json", "new.json"]) == 1
     (stored,), new = read("comparison.json")["comparisons"], read("new.json")
     (cause,) = stored.pop("causes")
