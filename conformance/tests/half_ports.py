@@ -56,3 +56,9 @@ class DecodesInCapitals(TokenizersAdapter):
 
     def stream(self, **request):
         return [[chunk.upper() for chunk in chunks] for chunks in super().stream(**request)]
+
+
+class DropsAccentsAndLiteralText(TokenizersAdapter):
+    def encode(self, *, texts, **request):
+        lost = "a" if request.get("literal_special_tokens") else "\u00e9"
+        return super().encode(texts=[text.replace(lost, "") for text in texts], **request)

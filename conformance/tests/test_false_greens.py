@@ -122,6 +122,7 @@ def test_entries_that_no_text_reaches_are_said(tmp_path):
         ("SpellsAddedTokens", {"added_tokens"}),
         ("DropsVowelsAndSpellsAddedTokens", {"added_tokens"}),
         ("DecodesInCapitals", {"decode"}),
+        ("DropsAccentsAndLiteralText", {"literal_special_tokens"}),
     ],
 )
 @pytest.mark.slow

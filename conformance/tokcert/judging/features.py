@@ -1,6 +1,7 @@
 """Which features have faults of their own. Wrong plain ids fail their checks too, in passing."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
@@ -9,6 +10,14 @@ from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
 
 _IN_ADDED_TOKENS = "added tokens"
+
+
+class _Sign(NamedTuple):
+    family: str
+    """A port may have other code for each family of models."""
+    way: str
+    is_ascii: bool
+    """A bug that never shows in ASCII accounts for no failure there."""
 
 
 def features_at_fault(run: Run) -> set[tuple[str, str]]:
@@ -21,33 +30,35 @@ def features_at_fault(run: Run) -> set[tuple[str, str]]:
         [*run.results.failures, *run.known_failures], key=lambda one: one.batch.slot.model
     )
     known = set(map(id, run.known_failures))
-    # A port may have other code for each family of models.
-    needs_by_way: dict[tuple[str, str], set[frozenset[str]]] = defaultdict(set)
+    needs_by_sign: dict[_Sign, set[frozenset[str]]] = defaultdict(set)
     to_weigh = set()
     for failure in failures:
         slot, needs = failure.batch.slot, frozenset(failure.batch.needs)
         ways, family = _ways(failure, suite), family_of(slot.profile)
-        for way in ways:
-            needs_by_way[family, way].add(needs)
-        if ways == [DECODE.output.name]:
-            # No stream is right over a wrong decoder.
-            needs_by_way[family, STREAM.output.name].add(needs - {DECODE.name})
+        is_ascii = (
+            failure.aspect == "load" or (failure.text + (failure.record.pair or "")).isascii()
+        )
+        for shows_in_ascii in {is_ascii, False}:
+            for way in ways:
+                needs_by_sign[_Sign(family, way, shows_in_ascii)].add(needs)
+            if ways == [DECODE.output.name]:
+                # No stream is right over a wrong decoder.
+                sign = _Sign(family, STREAM.output.name, shows_in_ascii)
+                needs_by_sign[sign].add(needs - {DECODE.name})
         if slot.feature and id(failure) not in known:
-            to_weigh.add((slot.profile, slot.feature, needs, ways[0]))
+            to_weigh.add((slot.profile, slot.feature, needs, _Sign(family, ways[0], is_ascii)))
     return {
         (profile, feature)
-        for profile, feature, needs, way in to_weigh
-        if not any(
-            feature not in other and other <= needs
-            for other in needs_by_way[family_of(profile), way]
-        )
+        for profile, feature, needs, sign in to_weigh
+        if not any(feature not in other and other <= needs for other in needs_by_sign[sign])
     }
 
 
 def _ways(failure: Difference, suite: Suite) -> list[str]:
     """How it fails, and then the other ways of failing that it would account for."""
     if failure.error:
-        return [failure.error.kind]
+        step = "load" if failure.aspect == "load" else failure.batch.group.op
+        return [f"{failure.error.kind} in {step}"]
     if failure.aspect == "ids" and not failure.is_swept:
         added = suite.vocabulary(suite.models[failure.batch.slot.model]).added_ids_but_unknown
         expected, actual = (
