@@ -8,7 +8,9 @@ import pytest
 
 from tokcert.storage import schemas
 from tokcert.storage.bundled import bundled
+from tokcert.storage.canonical import dump
 from tokcert.suite import suite
+from tokcert_generator import workers
 from tokcert_generator.compare import live_faults
 from tokcert_generator.own_model import faults, selection
 from tokcert_generator.recording import generate
@@ -25,7 +27,7 @@ def pytest_configure():
 
 @pytest.fixture(scope="session", autouse=True)
 def bundled_files_read_once():
-    validated, vocabularies, read_vocabulary = set(), {}, suite.read_vocabulary
+    validated, parsed, vocabularies, read_vocabulary = set(), {}, {}, suite.read_vocabulary
 
     def validate(document, schema, place):
         if place not in validated:
@@ -40,7 +42,18 @@ def bundled_files_read_once():
             vocabularies[model.key] = read_vocabulary(model, folder)
         return vocabularies[model.key]
 
+    def read(self, name, schema, parse, real=suite.Suite.read):
+        # A recipe depends on its group too, and an export's copy is not worth keeping.
+        if self.folder != bundled("oracles") or schema == "bulk" or parse is dump:
+            return real(self, name, schema, parse)
+        if name not in parsed:
+            parsed[name] = real(self, name, schema, parse)
+        return parsed[name]
+
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(suite.Suite, "read", read)
+        # The tests' own workers already use every core.
+        patch.setenv("TOKENIZERS_PARALLELISM", "false")
         for module in (adrs, cases, declarations):
             patch.setattr(module, "validate", validate)
         patch.setattr(suite, "read_vocabulary", vocabulary)
@@ -72,5 +85,6 @@ def few_cases(tmp_path_factory, monkeypatch):
     kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
     monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
     monkeypatch.setattr(faults, "all_faults", dict)
+    monkeypatch.setattr(workers, "_WORTH_A_POOL", 100)
     monkeypatch.setattr(live_faults.LiveFaults, "fault_of", lambda *_: None)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))

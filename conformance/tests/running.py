@@ -1,4 +1,4 @@
-"""Running tokcert in this process, with the oracles read once for all the tests."""
+"""Running tokcert in this process."""
 
 import io
 import json
@@ -6,9 +6,8 @@ import subprocess
 import sys
 from collections import deque
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
-from copy import copy
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -16,7 +15,7 @@ from tokcert.judging.plan import Selection, plan
 from tokcert.protocol import host
 from tokcert.protocol.process import Process
 from tokcert.storage.schemas import validate
-from tokcert.suite.suite import FAULTS, Suite
+from tokcert.suite.suite import Suite
 from tokcert_tools.cli import main
 from tokcert_tools.commands.oracle_choice import choose_suite
 
@@ -60,34 +59,18 @@ def hosting():
     return patch("tokcert.protocol.process.Process", _connect)
 
 
-class KeepingSuite(Suite):
-    def __init__(self):
-        super().__init__()
-        self._kept = {}
-        self._sweeps = lru_cache(16)(lambda name: Suite.sweep_answers(self, self._kept[name]))
-
-    def read(self, name, schema, parse):
-        if name != FAULTS:
-            return super().read(name, schema, parse)
-        if name not in self._kept:
-            self._kept[name] = super().read(name, schema, parse)
-        return self._kept[name]
-
-    def sweep_answers(self, group):
-        self._kept[group.answers] = group
-        return self._sweeps(group.answers)
-
-
 @cache
 def shared_suite(*, whole=True):
     """Unless `whole`, it comes without its bulk cases, which take most of the time."""
+    suite = Suite()
     if whole:
-        return KeepingSuite()
-    suite = copy(shared_suite(whole=True))
+        return suite
     suite.cases = {key: one for key, one in suite.cases.items() if not one.get("bulk")}
     left = {batch.slot.profile for task in plan(suite, Selection()) for batch in task.batches}
     profiles = [name for name in suite.manifest["profiles"] if name in left]
     suite.manifest = suite.manifest | {"cases": suite.cases, "profiles": profiles}
+    # One more file tells at once that it is no export of the bundled suite.
+    suite.manifest["files"] = suite.manifest["files"] | {"without-bulk": ""}
     return suite
 
 

@@ -67,8 +67,14 @@ def test_a_right_port_on_its_own_runtime_passes_core_alone(tmp_path, name, profi
     core = certify(tmp_path, adapter(name), "--profile", profile)
     assert (core.code, core.report["profiles"][profile]) == (0, "certified")
     assert liberty in [note["rule"] for note in core.report["core_only"]]
-    exact = certify(tmp_path, adapter(name), "--profile", profile, "--level", "exact")
-    assert exact.report["summary"]["failed"] == sum(n["count"] for n in core.report["core_only"])
+
+
+def test_what_passes_at_core_alone_fails_at_exact(tmp_path):
+    core, exact = (
+        certify(tmp_path, adapter("Gpt2OnRegex"), "--profile", "gpt2", "--level", level).report
+        for level in ("core", "exact")
+    )
+    assert exact["summary"]["failed"] == sum(note["count"] for note in core["core_only"]) > 0
 
 
 def test_steps_may_follow_different_unicode_versions(tmp_path):

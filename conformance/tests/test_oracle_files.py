@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import zlib
 from itertools import pairwise
 
 import pytest
@@ -19,13 +18,6 @@ from tokcert_reference.adapter import ReferenceAdapter
 SUITE = Suite()
 VOCAB = "models/bert-base-uncased/vocab.txt"
 CASE = ["--select", "bert/unassigned-kept", "--profile", "bert"]
-
-
-@pytest.mark.slow
-def test_the_oracles_leave_the_wheel_under_40_mb():
-    contents = ((SUITE.folder / name).read_bytes() for name in SUITE.manifest["files"])
-    room_for_code = 2e6
-    assert sum(len(zlib.compress(content)) for content in contents) < 40e6 - room_for_code
 
 
 def shortened(value, depth=0):

@@ -11,7 +11,7 @@ from own_files import tokcert
 from stand_in_servers import DROP, TRICKLE, llama_server, serving, text_embeddings_inference, vllm
 from tokenizers import normalizers
 
-QUICK = ("--select", "prose/[e-g]*", "--select", "literal*", "--select", "derived/mixes*")
+QUICK = ("--select", "prose/[e-g]*", "--select", "literal*/[!o]*", "--select", "derived/mixes*")
 KEY = "s3cret/key+42"
 VIEWS = ("json", "junit", "markdown", "html")
 

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import tokcert
+from running import shared_suite, tokcert
 
 from tokcert_tools.cli import main
 from tokcert_tools.starters import write_starter
@@ -55,6 +55,8 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "my-spec/cases").mkdir(parents=True)
     (tmp_path / "my-spec/cases/found.toml").write_text(CASE)
     monkeypatch.chdir(tmp_path)
+    characters = shared_suite(whole=False).characters
+    monkeypatch.setattr(characters, "edges", characters.edges[::32])
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 

@@ -24,7 +24,8 @@ def build(language, folder):
     if not shutil.which(tool):
         pytest.skip(f"{tool} is not installed")
     if starter.build:
-        subprocess.run(shlex.split(starter.build), cwd=folder, check=True)
+        unoptimized = os.environ | {"CARGO_PROFILE_RELEASE_OPT_LEVEL": "0"}
+        subprocess.run(shlex.split(starter.build), cwd=folder, env=unoptimized, check=True)
     return command
 
 

@@ -16,6 +16,7 @@ import jsonschema
 import public_surface
 import pytest
 import tomli
+from running import hosting
 
 from tokcert.reports.html import report_html
 from tokcert.reports.reading import read_report
@@ -37,6 +38,8 @@ def files(request, tmp_path, monkeypatch):
         shutil.unpack_archive(archive, archive.with_suffix(""))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with hosting():
+        yield
 
 
 def read(name):
