@@ -41,7 +41,9 @@ def test_a_sound_spec_passes_by_either_folder(project, folder):
     project.folder = project.root / folder
     result = project.run("check")
     assert result.exit_code == 0
-    assert result.output == "OK  ADRs: 2, accepted in git: 2, standing rules: 1, cases: 1\n"
+    note, verdict = result.output.splitlines()
+    assert note.endswith(".gitattributes: is passed over, as it is hidden.")
+    assert verdict == "OK  ADRs: 2, frozen in git: 2, standing rules: 1, cases: 1"
 
 
 def test_adrs_with_no_spec_say_that_no_case_was_checked(project):
@@ -93,7 +95,7 @@ def test_citing_a_replaced_rule_names_the_replacement(project):
 
 
 def test_a_mangled_accepted_adr_is_a_breach_and_a_mangled_draft_a_bad_file(project):
-    (project.folder / "0003-draft.md").write_text("nonsense")
+    (project.folder / "0003-draft.md").write_text(rule("0003.new"))
     with pytest.raises(InputError, match="has no front matter"):
         project.run("check")
     (project.folder / "0001-rule.md").write_text("nonsense")
@@ -123,7 +125,7 @@ def test_new_takes_the_next_number_and_then_asks_only_for_a_case(project):
     project.run("new", title, "--amends", "0002")
     adr = read_adrs(project.folder)[-1]
     assert (adr.path.name, adr.title, adr.amends) == ("0003-berts-cafe-x.md", title, ("0002",))
-    problem, _ = failure(project).splitlines()
+    _, problem, _ = failure(project).splitlines()
     assert "has no case" in problem
 
 

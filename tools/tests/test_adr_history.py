@@ -230,3 +230,20 @@ def test_a_folder_outside_git_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
     with pytest.raises(InputError, match="has no git history"):
         check_history(tmp_path, None)
+
+
+@pytest.mark.parametrize(("word", "change"), [CHANGES[0], CHANGES[3], CHANGES[4], CHANGES[5]])
+def test_the_change_is_blamed_and_not_a_later_move(project, word, change):
+    change(project.folder / "0001-rule.md")
+    guilty = project.commit()
+    project.move_to("elsewhere")
+    project.commit()
+    assert f"is {word} in commit {guilty[:10]}." in problems(project)
+
+
+def test_an_edit_that_was_undone_is_not_blamed_and_each_later_one_is(project):
+    commits = []
+    for body in ("Undone.", "Why.", "First.", "Second."):
+        project.write("0001", body=body)
+        commits.append(project.commit()[:10])
+    assert f"in commit {commits[2]}, and changed again in {commits[3]}." in problems(project)

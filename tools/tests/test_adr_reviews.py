@@ -260,3 +260,18 @@ def test_random_histories_follow_the_plain_rule(project, seed):
         accepted = {number: one for number, one in files.items() if one and one[0] == "accepted"}
         frozen = accepted | frozen
         assert bool(project.problems()) == is_breached()
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "fast-forward"])
+def test_an_edit_that_is_excused_as_review_is_listed(project, how):
+    project.git("switch", "-c", "review")
+    project.write("0002")
+    project.commit()
+    project.write("0002", body="After a comment.")
+    project.commit()
+    assert "0002-rule.md: is edited in commit" in project.run("check", "--target", "main").output
+    land(project, how)
+    edit = project.git("rev-parse", "review")
+    result = project.run("check")
+    assert result.exit_code == 0
+    assert f"0002-rule.md: is edited in commit {edit[:10]}, which was taken for" in result.output

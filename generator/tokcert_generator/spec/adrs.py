@@ -11,14 +11,15 @@ from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.storage.files import parse_toml, read_bytes, read_text
 from tokcert.storage.schemas import suggestion, validate
-from tokcert_generator.spec.plain_adrs import OPEN_STATUSES, RANKS, PlainAdr, parse_plain_adr
+from tokcert_generator.spec.plain_adrs import PlainAdr, parse_plain_adr
 
 _NUMBERED = re.compile(
-    r"(?P<prefix>adr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)"
-    r"\.(?:md|markdown|mdx|adoc|rst|txt)",
+    r"(?P<prefix>[a-z]{0,4}dr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)"
+    r"\.(?:md|markdown|mdx|adoc|asciidoc|rst|org|txt)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _TEMPLATE = re.compile(r"[-_ ]*(?:adr[-_ ])?template", re.IGNORECASE)
+_OUR_KEYS = re.compile(r"(?m)^(?:id *=|\[\[rule\]\])")
 _FRONT_MATTER = re.compile(r"(\s*)\+\+\+[ \t]*(\n.*?)^\+\+\+[ \t]*$", re.DOTALL | re.MULTILINE)
 RENUMBER = (
     "Renumber one, the later: change the number in its file's name and in its text, "
@@ -56,7 +57,8 @@ def read_adrs(folder: Path) -> list[Adr]:
         paths = sorted(path for path in folder.iterdir() if _is_adr(path))
     except OSError as error:
         raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the path.") from None
-    adrs: dict[str, Adr] = {}
+    adrs: list[Adr] = []
+    by_id: dict[str, Adr] = {}
     problems = []
     for path in paths:
         try:
@@ -64,11 +66,13 @@ def read_adrs(folder: Path) -> list[Adr]:
         except InputError as error:
             problems.append(str(error))
             continue
-        if adrs.setdefault(adr.id, adr) is not adr:
-            problems.append(f"{path}: {adrs[adr.id].path.name} is ADR {adr.id} too. {RENUMBER}")
+        adrs.append(adr)
+        # Only in our own format is a number an id, which rules are cited by.
+        if (first := by_id.setdefault(adr.id, adr)) is not adr and not (adr.plain and first.plain):
+            problems.append(f"{path}: {first.path.name} is ADR {adr.id} too. {RENUMBER}")
     if problems:
         raise InputError("\n".join(problems))
-    return [adrs[number] for number in sorted(adrs, key=lambda number: (len(number), number))]
+    return sorted(adrs, key=lambda adr: (len(adr.id), adr.id))
 
 
 def with_bundled(adrs: Sequence[Adr], folder: Path) -> list[Adr]:
@@ -149,7 +153,8 @@ def number_of(rule_id: str) -> str:
 
 
 def parse_adr(text: str, path: Path) -> Adr:
-    if not text.lstrip().startswith("+++"):
+    # Hugo's front matter is TOML too.
+    if not (text.lstrip().startswith("+++") and _OUR_KEYS.search(text)):
         return _from_plain(text, path)
     front, body = _split_front_matter(text, path)
     if isinstance(front.get("date"), datetime.date):
@@ -177,12 +182,9 @@ def parse_adr(text: str, path: Path) -> Adr:
 
 
 def _from_plain(text: str, path: Path) -> Adr:
-    plain, number = parse_plain_adr(text), number_in(path.name)
-    if plain is None or number is None:
-        raise InputError(
-            f"{path}: has no front matter, and no status that can be read. Give it a line such as "
-            f"`Status: accepted`, with one of {', '.join([*OPEN_STATUSES, *RANKS])}."
-        )
+    if re.search(r"(?m)^\[\[rule\]\]", text):
+        raise InputError(f"{path}: has no front matter. Start it with TOML between two +++ lines.")
+    plain, number = parse_plain_adr(text), number_in(path.name) or path.stem
     amends, supersedes = (linked(plain, verb) for verb in ("amends", "supersedes"))
     return Adr(
         number,
@@ -200,8 +202,8 @@ def _from_plain(text: str, path: Path) -> Adr:
 
 
 def linked(plain: PlainAdr | None, verb: str) -> tuple[str, ...]:
-    links = sorted(plain.links) if plain else []
-    return tuple(f"{number:04}" for stated, number in links if stated == verb)
+    links = plain.links if plain else ()
+    return tuple(sorted(to.zfill(4) for stated, to in links if stated == verb and to.isdecimal()))
 
 
 def _split_front_matter(text: str, place: Path) -> tuple[dict[str, Any], str]:

@@ -1,158 +1,130 @@
-"""Reading an ADR as teams usually write one: Nygard's, MADR's, or with a `Status:` line."""
+"""Reading an ADR as teams usually write one. Whatever is in doubt is taken for frozen text."""
 
 import datetime
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, auto
+from typing import NamedTuple
 
-RANKS = {"accepted": 1, "amended": 2, "deprecated": 3, "superseded": 3}
-"""The statuses that freeze an ADR. It may move to a higher one, and never to a lower."""
-OPEN_STATUSES = ("proposed", "draft", "pending", "open", "deferred", "rejected", "withdrawn")
-
-_SPELLINGS = {"approved": "accepted", "adopted": "accepted", "superceded": "superseded"}
-_DATE = r"\d{4}-\d\d-\d\d"
-_ON_A_DATE = rf"(?:[ ,(]+(?:on )?{_DATE})?"
-_REFERENCE = r"(?:\[[^\]\n]{1,200}\]\([^)\s]+\)|\[?(?:adr[-_ ]?|#)?\d+(?:-[\w-]+\.md)?\]?)"
-_REFERENCES = rf"""[*_:"' \[]*?({_REFERENCE}(?:["' ]*(?:,|and)["' ]*(?!{_DATE}){_REFERENCE})*)"""
-_LATER_LINK = re.compile(
-    rf"(?<![a-z])([a-z]+ed)(?: in part)?[-_ ]by{_REFERENCES}{_ON_A_DATE}", re.I
+from tokcert_generator.spec.status_places import Place, Style, status_places
+from tokcert_generator.spec.statuses import (
+    DATE,
+    LATER_LINK,
+    RANKS,
+    UNKNOWN_VALUE,
+    VALUE,
+    Rank,
+    links_in,
+    words_in,
 )
-_EARLIER_LINK = re.compile(rf"(?<![a-z])(amends|super[sc]edes){_REFERENCES}", re.I)
-_FROZEN_WORD = re.compile(
-    rf"(?<![a-z])(?:accepted|approved|adopted|(?:amended|deprecated|super[sc]eded){_ON_A_DATE})",
-    re.I,
-)
-_SECTION = re.compile(r"#{1,6}[ \d.]*[*_]*status[*_: #]*|[*_]*status[*_:]*", re.I)
-_KEY = re.compile(r"(?:.{0,200}· )?[-*+>| _]*status[*_ ]*[:|](\W*\w.*)", re.I)
-_HEADING = re.compile(r"#{1,6}\s")
-_UNDERLINE = re.compile(r"[-=]{3,}\s*")
 
+NO_STATUS = "none"
 
-class Style(Enum):
-    SECTION = auto()
-    """Nygard's and adr-tools'."""
-    BULLET = auto()
-    FRONT_MATTER = auto()
-    LINE = auto()
+_LINK_LINE = re.compile(rf"(?im)\n+(?:[-*] )?[*_]{{0,2}}{LATER_LINK}\.?$")
+_LINK_FIELD = re.compile(rf"(?i) · {LATER_LINK}(?= · |$)")
+_DATE_KEY = re.compile(rf"""(?i)\b(?:date|updated)[*_:|="' ]{{1,12}}({DATE})""")
+_RUNS_ON = re.compile(r"(?i) *(?!by\b|on\b)\w")
 
 
 @dataclass(frozen=True)
 class PlainAdr:
     style: Style
     status: str
+    rank: Rank
     title: str
     date: datetime.date | None
-    links: frozenset[tuple[str, int]]
-    """Such as `("amends", 3)` and `("superseded by", 9)`."""
+    links: frozenset[tuple[str, str]]
+    """Such as `("amends", "3")` and `("superseded by", "9")`."""
     fixed_text: str
-    """All but the status and the links to later ADRs."""
+    """Every character but those of the status, its links to later ADRs, and `dates`."""
+    dates: tuple[str, ...]
+    """Those of the header, which may move when the status does."""
 
 
-def parse_plain_adr(text: str) -> PlainAdr | None:
-    """None if it has no status that can be read."""
-    lines = text.split("\n")
-    found = _front_matter(lines) or _in_body(lines)
-    if not found:
-        return None
-    style, start, stop, values = found
-    block = "\n".join(lines[start:stop])
-    links = _links(block)
-    status = _status(values, links)
-    if status is None:
-        return None
-    words = re.findall(r"[^\W_]+", _FROZEN_WORD.sub(" ", _LATER_LINK.sub(" ", block)))
-    fixed_text = "\n".join([*lines[:start], " ".join(words), *lines[stop:]])
-    return PlainAdr(style, status, _title(lines), _date(text), links, fixed_text)
+class _Stated(NamedTuple):
+    status: str
+    rank: Rank
+    links: set[tuple[str, str]]
+    text_without: str
 
 
-_Found = tuple[Style, int, int, list[str]]
-"""The style, the span of the lines about the status, and the texts that may start with one."""
-
-
-def _front_matter(lines: list[str]) -> _Found | None:
-    ends = [at for at, line in enumerate(lines) if line.strip() == "---"]
-    if len(ends) < 2 or any(lines[: ends[0]]):
-        return None
-    values = [key[1] for line in lines[ends[0] : ends[1]] if (key := _KEY.fullmatch(line))]
-    return (Style.FRONT_MATTER, ends[0], ends[1], values[:1]) if values else None
-
-
-def _in_body(lines: list[str]) -> _Found | None:
-    is_code = False
-    for at, line in enumerate(map(str.strip, lines)):
-        is_code ^= line.startswith(("```", "~~~"))
-        if is_code:
-            continue
-        if _SECTION.fullmatch(line):
-            stop = _section_end(lines, at)
-            return Style.SECTION, at, stop, lines[at + 1 : stop]
-        if key := _KEY.fullmatch(line.lstrip("#")):
-            style = Style.BULLET if line.startswith(("* ", "- ")) else Style.LINE
-            return style, *_paragraph(lines, at), [key[1]]
-    return None
-
-
-def _section_end(lines: list[str], heading: int) -> int:
-    for at in range(heading + 1, len(lines)):
-        is_underlined = at > heading + 1 and lines[at].strip() and at + 1 < len(lines)
-        if _HEADING.match(lines[at]) or (is_underlined and _UNDERLINE.fullmatch(lines[at + 1])):
-            return at
-    return len(lines)
-
-
-def _paragraph(lines: list[str], at: int) -> tuple[int, int]:
-    """With the links that stand by themselves after it."""
-    start, stop = at, at + 1
-    while start and lines[start - 1].strip() and not _HEADING.match(lines[start - 1]):
-        start -= 1
-    while stop < len(lines) and lines[stop].strip() and not _HEADING.match(lines[stop]):
-        stop += 1
-    while stop < len(lines) and not _LATER_LINK.sub("", lines[stop]).strip(" *-_."):
-        stop += 1
-    return start, stop
-
-
-def _links(block: str) -> frozenset[tuple[str, int]]:
-    stated = [(f"{_spelt(verb)} by", targets) for verb, targets in _LATER_LINK.findall(block)]
-    stated += [
-        (verb.lower().replace("ced", "sed"), to) for verb, to in _EARLIER_LINK.findall(block)
-    ]
-    return frozenset(
-        (verb, int(number[0]))
-        for verb, targets in stated
-        for reference in re.findall(_REFERENCE, targets, re.I)
-        # A link's file name is surer than its words.
-        if (number := re.search(r"\d{1,9}", re.split(r"\]\((?:.*/)?", reference)[-1]))
+def parse_plain_adr(text: str) -> PlainAdr:
+    places, header_end = status_places(text)
+    dates = list(_DATE_KEY.finditer(text, 0, header_end))
+    fixed_text = text
+    for date in dates:
+        fixed_text = f"{fixed_text[: date.start(1)]}0000-00-00{fixed_text[date.end(1) :]}"
+    stated: list[_Stated] = []
+    limit = len(text)
+    # From the end, so that what is taken out moves no place that is still to come.
+    for place in reversed(places):
+        stated.append(_read(fixed_text, place._replace(end=min(place.end, limit))))
+        fixed_text, limit = stated[-1].text_without, place.start
+    status, rank = max(
+        ((one.status, one.rank) for one in stated),
+        key=lambda pair: pair[1],
+        default=(NO_STATUS, Rank.OTHER),
+    )
+    return PlainAdr(
+        style=places[0].style if places else Style.FRONT_MATTER,
+        status=status,
+        rank=rank,
+        title=_title(text.split("\n")),
+        date=_date(dates[0][1]) if dates else None,
+        links=frozenset(link for one in stated for link in one.links),
+        fixed_text=fixed_text,
+        dates=tuple(date[1] for date in dates),
     )
 
 
-def _spelt(word: str) -> str:
-    return _SPELLINGS.get(word.lower(), word.lower())
+def _read(text: str, place: Place) -> _Stated:
+    before, block, after = text[: place.start], text[place.start : place.end], text[place.end :]
+    line = block.partition("\n")[0]
+    bullet = line[:2] if place.style is Style.SECTION and line.startswith(("* ", "- ")) else ""
+    found = VALUE.match(line, len(bullet)) or UNKNOWN_VALUE.match(line, len(bullet))
+    value, rest = (found[0], line[found.end() :]) if found else ("", line)
+    below = block[len(line) :]
+    before += bullet if found else ""
+    said = [value, *_LINK_FIELD.findall(rest), *_LINK_LINE.findall(below)]
+    rest, below = _LINK_FIELD.sub("", rest), _LINK_LINE.sub("", below)
+    if place.style is Style.SECTION:
+        # It may list each status that the ADR has had.
+        while (more := re.match(r"\n+(?:[-*] )?(.+)", below)) and VALUE.fullmatch(more[1]):
+            said.append(more[1])
+            below = below[more.end() :]
+        # adr-tools takes the line out, and puts its link below any others.
+        gap = before[len(before.rstrip("\n")) :]
+        if value and not rest and below.startswith(gap) and not below.startswith(f"{gap}\n"):
+            below = below.removeprefix(gap)
+    links = {link for link in links_in(block) if not link[0].endswith(" by")}
+    links |= links_in("\n".join(said))
+    words = [word for one in said if VALUE.search(one) for word in words_in(one)]
+    is_known = bool(found and found.re is VALUE) or len(said) > 1
+    status = max(words, key=RANKS.__getitem__) if words and is_known else value.lower() or NO_STATUS
+    rank = RANKS.get(status, Rank.OTHER)
+    if rank is Rank.DRAFT and not (found and _is_plain_draft(rest, below)):
+        rank = Rank.OTHER
+    return _Stated(status, rank, links, before + rest + below + after)
 
 
-def _status(values: list[str], links: frozenset[tuple[str, int]]) -> str | None:
-    """A section may list each status that the ADR has had, so the furthest counts."""
-    firsts = (re.search(r"[^\W\d_]+", re.sub(r"~~.*?~~", "", value)) for value in values)
-    words = [_spelt(first[0]) for first in firsts if first]
-    if not any(word in RANKS for word in words):
-        return next((word for word in words[:1] if word in OPEN_STATUSES), None)
-    words += sorted(verb.removesuffix(" by") for verb, _ in links)
-    return max((word for word in words if word in RANKS), key=RANKS.__getitem__)
+def _is_plain_draft(rest: str, below: str) -> bool:
+    """Not `Open source only`, nor `Proposed, since accepted`, nor with `Accepted by` below."""
+    starts = (VALUE.match(line.lstrip("-* ")) for line in below.split("\n"))
+    others = words_in(" ".join([rest, *(start[0] for start in starts if start)]))
+    return not _RUNS_ON.match(rest) and all(RANKS[word] is Rank.DRAFT for word in others)
 
 
 def _title(lines: list[str]) -> str:
     numbered = (line for line in lines if re.match(r"\d+ ?[—–.:] ", line))
-    headings = (line for line in lines if line.startswith("# "))
+    headings = (line for line in lines if line.startswith(("# ", "= ")))
     keys = (line[6:] for line in lines if line.lower().startswith("title:"))
     title = next(headings, None) or next(keys, None) or next(numbered, lines[0])
-    return re.sub(r"""^[#"' ]*(?:(?:adr[-_ ]?)?\d+ ?[—–.:-] )?""", "", title, flags=re.I).strip(
+    return re.sub(r"""^[#="' ]*(?:(?:adr[-_ ]?)?\d+ ?[—–.:-] )?""", "", title, flags=re.I).strip(
         "\"' "
     )
 
 
 def _date(text: str) -> datetime.date | None:
-    if found := re.search(rf"""\bdate[*_:|"' ]+({_DATE})""", text, re.I):
-        with suppress(ValueError):
-            return datetime.date.fromisoformat(found[1])
+    with suppress(ValueError):
+        return datetime.date.fromisoformat(text)
     return None

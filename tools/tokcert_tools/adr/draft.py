@@ -12,7 +12,7 @@ import tomlkit
 from tokcert.console.errors import InputError
 from tokcert.storage.files import write_atomically
 from tokcert_generator.spec.adrs import Adr, name_parts, parse_adr, read_adrs, with_bundled
-from tokcert_generator.spec.plain_adrs import Style
+from tokcert_generator.spec.status_places import Style
 from tokcert_tools.adr.index import has_index, write_index
 
 _LONGEST_SLUG = 60

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from tokcert_tools.adr.git import Change, Commit, Repository
+from tokcert_tools.adr.records import DOCUMENTS, Homes
 from tokcert_tools.adr.versions import (
-    Homes,
     Version,
     forbidden_change,
-    is_adr_in,
     version_of,
     versions_of,
 )
@@ -31,11 +30,11 @@ class Freezer:
     repository: Repository
     homes: Homes
     frozen: dict[str, Frozen] = field(default_factory=dict)
-    """By file name."""
+    """By name."""
 
     def start_from(self, base: str) -> None:
         """The base is taken as it is."""
-        files = self.repository.files(base, self.homes)
+        files = self.repository.files(base, self.homes.folders)
         for path, version in versions_of(self.repository, files, self.homes).items():
             self._see(base, path, version)
 
@@ -47,14 +46,15 @@ class Freezer:
         landing: dict[PurePosixPath, str | None] = {}
         for commit in line:
             if any(
-                one.before and one.path.name not in self.frozen for one in from_merged[commit.id]
+                one.before and self._name(one.path) not in self.frozen
+                for one in from_merged[commit.id]
             ):
                 self.merge(commit.parents, commit.id)
             landing |= {change.path: change.after for change in changes[commit.id]}
             if landing and commit.id not in review_steps:
                 for path, blob in landing.items():
                     if blob:
-                        self._see(commit.id, path, version_of(path.name, contents[blob]))
+                        self._see(commit.id, path, version_of(self._name(path), contents[blob]))
                 landing = {}
 
     def merge(self, parents: list[str], result: str | None) -> None:
@@ -65,24 +65,30 @@ class Freezer:
         repository = self.repository
         everywhere = (repository.files(result) if result else repository.staged()) or {}
         # A subtree merge puts the other repository's own ADRs somewhere else.
-        elsewhere = {blob for path, blob in everywhere.items() if path.parent not in self.homes}
+        documents = (path for path in everywhere if path.suffix.lower() in DOCUMENTS)
+        elsewhere = {everywhere[path] for path in documents if not self.homes.locate(path)}
         for tip in parents[1:]:
             fork = repository.merge_base(parents[0], tip)
-            old = repository.files(fork, self.homes) if fork else {}
+            old = repository.files(fork, self.homes.folders) if fork else {}
             new = {
                 path: blob
-                for path, blob in repository.files(tip, self.homes).items()
-                if blob != old.get(path) and blob not in elsewhere and path.name not in self.frozen
+                for path, blob in repository.files(tip, self.homes.folders).items()
+                if blob != old.get(path)
+                and blob not in elsewhere
+                and self._name(path) not in self.frozen
             }
             for path, version in versions_of(repository, new, self.homes).items():
                 self._see(tip, path, version)
 
     def _changes(self, pairs: Iterable[list[str]]) -> defaultdict[str, list[Change]]:
         by_commit = defaultdict(list)
-        for change in self.repository.changes(pairs, self.homes):
-            if is_adr_in(self.homes, change.path):
+        for change in self.repository.changes(pairs, self.homes.folders):
+            if self.homes.locate(change.path):
                 by_commit[change.commit].append(change)
         return by_commit
+
+    def _name(self, path: PurePosixPath) -> str:
+        return (self.homes.locate(path) or (0, ""))[1]
 
     def _see(self, commit: str, path: PurePosixPath, version: Version) -> None:
         known = self.frozen.get(version.name)

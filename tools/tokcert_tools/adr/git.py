@@ -111,6 +111,16 @@ class Repository:
         listing = _git(self.root, "rev-list", *revisions, "--", *(f":(glob){one}" for one in paths))
         return listing.stdout.decode().split()
 
+    def history(self, paths: Iterable[PurePosixPath], *revisions: str) -> dict[str, list[str]]:
+        """The commits that change these paths, the latest first, each with its parents."""
+        rows = self._read(
+            "rev-list", "--parents", "--topo-order", *revisions, "--", *_literal(paths)
+        )
+        return {commit: parents for commit, *parents in map(str.split, rows.decode().splitlines())}
+
+    def is_ancestor(self, commit: str, later: str) -> bool:
+        return not _git(self.root, "merge-base", "--is-ancestor", commit, later).returncode
+
     def changes(
         self, pairs: Iterable[list[str]], folders: Collection[PurePosixPath]
     ) -> Iterator[Change]:

@@ -7,18 +7,22 @@ from pathlib import Path
 
 from tokcert.console.errors import InputError
 from tokcert_generator.spec.adrs import RENUMBER
-from tokcert_tools.adr.breaches import ON_DISK, STAGED, Breach, breach_in, describe
+from tokcert_tools.adr.breaches import ON_DISK, SHORT_HASH, STAGED, Breach, breach_in, describe
+from tokcert_tools.adr.excused import excused_edits
 from tokcert_tools.adr.frozen import Freezer, Frozen
 from tokcert_tools.adr.git import Repository
 from tokcert_tools.adr.homes import homes_of
 from tokcert_tools.adr.main_line import review_steps
-from tokcert_tools.adr.versions import Homes, Snapshot, on_disk, snapshot_of
+from tokcert_tools.adr.records import Homes
+from tokcert_tools.adr.versions import Snapshot, on_disk, snapshot_at, snapshot_of
 
 
 @dataclass(frozen=True)
 class HistoryCheck:
     problems: list[str]
     frozen: int
+    notes: list[str]
+    """Of each change that was excused."""
 
 
 def check_history(folder: Path, base: str | None, target: str | None = None) -> HistoryCheck:
@@ -28,21 +32,32 @@ def check_history(folder: Path, base: str | None, target: str | None = None) -> 
     homes, heads = homes_of(folder, repository), repository.heads()
     frozen = _frozen(repository, homes, base, target)
     standing = {ON_DISK: on_disk(real)}
-    if (staged := repository.staged(homes)) is not None:
+    if (staged := repository.staged(homes.folders)) is not None:
         standing = {STAGED: snapshot_of(repository, staged, homes), **standing}
     problems: list[str] = []
+    notes: list[str] = []
     for revision, is_target in ((base, False), (target, True)):
         if revision and heads and (fork := _Fork.of(revision, repository, homes, frozen)):
             problems += fork.clashes(folder, standing[ON_DISK]) if is_target else []
             standing = {place: fork.merged(one, is_target) for place, one in standing.items()}
-    committed = snapshot_of(repository, repository.files(heads[0], homes), homes) if heads else {}
+    committed = snapshot_at(heads[0], repository, homes) if heads else {}
     for adr in frozen.values():
         found = (breach_in(one, place, adr, frozen) for place, one in standing.items())
         breach: Breach | None = next(filter(None, found), None)
         if breach:
             is_committed = breach.is_same_as(breach_in(committed, "", adr, frozen))
             problems.append(describe(breach, folder, repository, homes, is_committed=is_committed))
-    return HistoryCheck(sorted(problems), len(frozen))
+        elif adr.version.name not in standing[ON_DISK]:
+            notes.append(f"{folder / adr.version.name}: is renumbered, as two ADRs had its number.")
+    ends = [*heads, f"^{repository.commit(base)}"] if base else heads
+    notes += (
+        f"{folder / name}: is {change} in commit {commit[:SHORT_HASH]}, which was taken for a step "
+        "of its review."
+        for name, change, commit in (
+            excused_edits(repository, homes, frozen, ends) if heads else ()
+        )
+    )
+    return HistoryCheck(sorted(problems), len(frozen), notes)
 
 
 def _frozen(
@@ -89,9 +104,7 @@ class _Fork:
         is_rewritten = not set(ours.values()).isdisjoint(theirs[commit] for commit in telling)
         if is_rewritten and not repository.branch(revision):
             return None
-        at_fork, at_tip = (
-            snapshot_of(repository, repository.files(one, homes), homes) for one in (fork, tip)
-        )
+        at_fork, at_tip = (snapshot_at(one, repository, homes) for one in (fork, tip))
         # With none at the tip, the folder has been moved there.
         return cls(revision, at_fork, at_tip or at_fork)
 
@@ -106,7 +119,8 @@ class _Fork:
         return kept | {name: one for name, one in self.theirs.items() if not is_touched(name)}
 
     def clashes(self, folder: Path, ours: Snapshot) -> Iterator[str]:
-        taken = {one.number: name for name, one in self.theirs.items() if name not in self.at_fork}
+        new = (one for name, one in self.theirs.items() if one.number and name not in self.at_fork)
+        taken = {(Path(one.name).parent, one.number): one.name for one in new}
         for name in ours.keys() - self.theirs.keys() - self.at_fork.keys():
-            if other := taken.get(ours[name].number):
+            if other := taken.get((Path(name).parent, ours[name].number)):
                 yield f"{folder / name}: {self.revision} has that number for {other}. {RENUMBER}"

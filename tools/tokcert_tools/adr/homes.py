@@ -8,19 +8,21 @@ from pathlib import Path, PurePosixPath
 from tokcert.console.errors import InputError
 from tokcert_generator.spec.adrs import number_in
 from tokcert_tools.adr.git import Files, Repository
-from tokcert_tools.adr.versions import on_disk
+from tokcert_tools.adr.records import Homes, records_in
 
 _NUMBERED = "*[0-9]*.*"
 
 
-def homes_of(folder: Path, repository: Repository) -> list[PurePosixPath]:
-    """The folder's real path comes first."""
+def homes_of(folder: Path, repository: Repository) -> Homes:
     real = PurePosixPath(Path(os.path.realpath(folder)).relative_to(repository.root).as_posix())
-    homes = list(dict.fromkeys([real, *_as_named(folder, repository)]))
+    present = list(dict.fromkeys([real, *_as_named(folder, repository)]))
+    homes = list(present)
     if repository.commit("HEAD"):
         for home in homes:  # The list grows as moves are followed.
             homes += [one for one in _moved_from(home, repository) if one not in homes]
-    return homes
+    # A subfolder is a part of this one already.
+    former = [one for one in homes[len(present) :] if not one.is_relative_to(real)]
+    return Homes(present, former, set(records_in(repository.root / real)))
 
 
 def _as_named(folder: Path, repository: Repository) -> Iterator[PurePosixPath]:
@@ -48,7 +50,7 @@ def _moved_from(home: PurePosixPath, repository: Repository) -> Iterator[PurePos
     if parent is None:
         return
     after = _names_by_folder(repository.files(commits[-1])) if commits else {}
-    arrived = after.get(home) or set(on_disk(repository.root / home))
+    arrived = after.get(home) or set(records_in(repository.root / home))
     for folder, names in _names_by_folder(repository.files(parent)).items():
         if _is_in_use(repository.root / folder):
             continue

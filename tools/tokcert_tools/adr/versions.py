@@ -1,9 +1,8 @@
 """One text of one ADR, and which changes to it are allowed."""
 
-import os
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -11,77 +10,79 @@ from pathlib import Path, PurePosixPath
 from tokcert.console.errors import InputError
 from tokcert.storage.files import decode_text, read_bytes
 from tokcert_generator.spec.adrs import number_in, parse_adr
-from tokcert_generator.spec.plain_adrs import RANKS
+from tokcert_generator.spec.statuses import RANKS, Rank
 from tokcert_tools.adr.git import Files, Repository
-
-Homes = Collection[PurePosixPath]
-"""Folders, from the repository's root."""
+from tokcert_tools.adr.records import Homes, records_in
 
 
 @dataclass(frozen=True)
 class Version:
     name: str
+    """Its path from the folder."""
     text: str
     status: str | None = field(compare=False)
-    """None if the file is no valid ADR."""
+    """None if the file cannot be read, which fails the check until it is mended."""
+    rank: Rank = field(compare=False)
     fixed_text: str = field(compare=False)
-    later_links: frozenset[tuple[str, int]] = field(compare=False)
+    later_links: frozenset[tuple[str, str]] = field(compare=False, default=frozenset())
+    dates: tuple[str, ...] = field(compare=False, default=())
 
     @property
     def number(self) -> str:
-        return number_in(self.name) or ""
-
-    @property
-    def rank(self) -> int:
-        """0 until it is accepted."""
-        return RANKS.get(self.status or "", 0)
+        """Empty if it has none."""
+        return number_in(PurePosixPath(self.name).name) or ""
 
 
 Snapshot = dict[str, Version]
-"""By file name."""
+"""By name."""
 
 
 def forbidden_change(old: Version, new: Version) -> str | None:
     """Worded to follow "is"."""
-    if new.status and new.rank < old.rank:
+    is_same_text = new.status and new.fixed_text == old.fixed_text
+    if new.status in RANKS and new.rank < old.rank:
         return f"set back to {new.status}"
-    is_kept = new.status and new.fixed_text == old.fixed_text and new.later_links >= old.later_links
-    return None if is_kept else "edited"
+    is_same_status = (new.status, new.later_links) == (old.status, old.later_links)
+    # A status that is not known may be anything, so nothing moves to one.
+    has_moved_on = new.rank >= old.rank and (new.status in RANKS or new.status == old.status)
+    if is_same_text and has_moved_on and new.later_links >= old.later_links:
+        return "edited" if is_same_status and new.dates != old.dates else None
+    return "edited"
 
 
 def is_renumbered(old: Version, new: Version) -> bool:
     """Whether the two differ in their own numbers alone."""
+    if not (old.number and new.number):
+        return False
     numbers = {one.number.lstrip("0") for one in (old, new)}
     either = re.compile(rf"(?<!\d)0*(?:{'|'.join(map(re.escape, numbers))})(?!\d)")
     is_same = either.sub("", old.fixed_text) == either.sub("", new.fixed_text)
     return len(numbers) == 2 and is_same and new.rank >= old.rank
 
 
-def is_adr_in(homes: Homes, path: PurePosixPath) -> bool:
-    return path.parent in homes and number_in(path.name) is not None
-
-
 def versions_of(
     repository: Repository, files: Files, homes: Homes
 ) -> Mapping[PurePosixPath, Version]:
-    blobs = {path: blob for path, blob in files.items() if is_adr_in(homes, path)}
-    contents = repository.contents(blobs.values())
-    return {path: version_of(path.name, contents[blob]) for path, blob in blobs.items()}
+    """Of two files with one name, that in the first of the homes comes last."""
+    places = {path: place for path in files if (place := homes.locate(path))}
+    contents = repository.contents(files[path] for path in places)
+    paths = sorted(places, key=lambda path: -places[path][0])
+    return {path: version_of(places[path][1], contents[files[path]]) for path in paths}
 
 
 def snapshot_of(repository: Repository, files: Files, homes: Homes) -> Snapshot:
-    """Of two files with one name, that in the first of `homes` counts."""
-    versions = versions_of(repository, files, homes)
-    order = list(homes)
-    paths = sorted(versions, key=lambda path: -order.index(path.parent))
-    return {versions[path].name: versions[path] for path in paths}
+    return {one.name: one for one in versions_of(repository, files, homes).values()}
+
+
+def snapshot_at(commit: str, repository: Repository, homes: Homes) -> Snapshot:
+    return snapshot_of(repository, repository.files(commit, homes.folders), homes)
 
 
 def on_disk(folder: Path) -> Snapshot:
     """As in git, a link is not the file that it points to."""
-    paths = (path for path in folder.glob("*") if number_in(path.name))
-    files = (path for path in paths if os.path.isfile(path) and not path.is_symlink())  # noqa: PTH113
-    return {one.name: one for one in (version_of(path.name, read_bytes(path)) for path in files)}
+    paths = {name: folder / name for name in records_in(folder)}
+    names = (name for name, path in paths.items() if path.is_file() and not path.is_symlink())
+    return {one.name: one for one in (version_of(name, read_bytes(paths[name])) for name in names)}
 
 
 @cache
@@ -93,12 +94,12 @@ def version_of(name: str, content: bytes) -> Version:
         text = decode_text(content, name).replace("\r", "\n").rstrip("\n")
     except InputError:
         text = content.decode(errors="backslashreplace")
-        return Version(name, text, None, text, frozenset())
+        return Version(name, text, None, Rank.DRAFT, text)
     try:
         adr = parse_adr(text, Path(name))
     except InputError:
-        return Version(name, text, None, text, frozenset())
-    if adr.plain is None:
-        return Version(name, text, adr.status, text, frozenset())
-    later = frozenset(link for link in adr.plain.links if link[0].endswith(" by"))
-    return Version(name, text, adr.status, adr.plain.fixed_text, later)
+        return Version(name, text, None, Rank.DRAFT, text)
+    if (plain := adr.plain) is None:
+        return Version(name, text, adr.status, RANKS[adr.status], text)
+    later = frozenset(link for link in plain.links if link[0].endswith(" by"))
+    return Version(name, text, plain.status, plain.rank, plain.fixed_text, later, plain.dates)

@@ -36,13 +36,12 @@ def check(
     folder: Folder = None,
 ) -> None:
     """Check that accepted ADRs are unchanged and, in a spec, that every rule has a case."""
-    from tokcert_tools.adr.check import check_adrs, unchecked_files
+    from tokcert_tools.adr.check import check_adrs
     from tokcert_tools.adr.folders import locate
 
-    folders = locate(folder)
-    for path in unchecked_files(folders.adrs):
-        _say(f"NOTE  {path}: is in a subfolder, and is not checked. Give that as --dir too.")
-    verdict = check_adrs(folders, base, target)
+    verdict = check_adrs(locate(folder), base, target)
+    for note in verdict.notes:
+        _say(f"NOTE  {note}")
     for line in (line for problem in verdict.problems for line in problem.split("\n")):
         _say(line)
     _say(f"{'FAIL' if verdict.problems else 'OK'}  {verdict.scope}")
