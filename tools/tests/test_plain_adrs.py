@@ -247,3 +247,21 @@ def test_explain_finds_a_teams_own_rule_and_decision(project, capsys):
         assert said in capsys.readouterr().out
     with pytest.raises(InputError):
         project.run("new", "Other", "--amends", "0777")
+
+
+@pytest.mark.parametrize(
+    ("line", "change"),
+    [
+        ("Raised by 5", "edited"),
+        ("Multiplied by [2]", "edited"),
+        ("Superseded by 5", None),
+        ("Clarified by ADR-5", None),
+        ("Clarified by [5. Logs](0005-logs.md)", None),
+    ],
+)
+def test_a_line_added_below_the_status_must_be_a_link(line, change):
+    old, new = (
+        version_of("0001-queues.md", STYLES["section"].format(status).encode())
+        for status in ("Accepted", f"Accepted\n\n{line}")
+    )
+    assert forbidden_change(old, new) == change

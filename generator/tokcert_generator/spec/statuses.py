@@ -39,7 +39,13 @@ _REFERENCE = (
 _LIST = rf"""{_REFERENCE}(?:["' ]{{0,2}}(?:,|and)["' ]{{0,2}}{_REFERENCE})*"""
 _REFERENCES = rf"""(?::?[*_]{{0,2}}:? ?(?:{_LIST}|"{_LIST}"|'{_LIST}'|\[["']?{_LIST}["']?\]))"""
 _ON_A_DATE = rf"(?:,? (?:on )?{DATE}| \((?:on )?{DATE}\))?"
-LATER_LINK = rf"(?<![a-z])[a-z]{{2,20}}ed(?: in part)?[-_ ]by{_REFERENCES}{_ON_A_DATE}"
+_BY = "(?: in part)?[-_ ]by"
+# A team may have verbs of its own. With a bare number, as in `Raised by 5`, one is no link.
+_VERB = (
+    "(?:super[sc]eded|amended|deprecated|replaced|reverted|obsoleted"
+    rf"|[a-z]{{2,20}}ed(?={_BY}\W{{0,7}}(?:\[[^\]\n]*\]\(|[a-z]{{0,4}}dr|link:|xref:)))"
+)
+LATER_LINK = rf"(?<![a-z]){_VERB}{_BY}{_REFERENCES}{_ON_A_DATE}"
 _BARE = rf"(?:(?:partly |partially )?{LATER_LINK}|{_WORD}{_ON_A_DATE})"
 _EMOJI = "(?:(?-i:[\u2600-\u27bf\U0001f300-\U0001faff])\ufe0f? ?)?"
 _FIRST, _NEXT = (
