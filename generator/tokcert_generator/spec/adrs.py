@@ -13,9 +13,10 @@ from tokcert.storage.files import parse_toml, read_bytes, read_text
 from tokcert.storage.schemas import suggestion, validate
 from tokcert_generator.spec.plain_adrs import PlainAdr, parse_plain_adr
 
+DOCUMENTS = (".md", ".markdown", ".mdx", ".adoc", ".asciidoc", ".rst", ".org", ".txt")
 _NUMBERED = re.compile(
     r"(?P<prefix>[a-z]{0,4}dr[-_ ]?)?(?P<number>\d{4}-\d\d-\d\d|\d{1,14})(?P<slug>.*)"
-    r"\.(?:md|markdown|mdx|adoc|asciidoc|rst|org|txt)",
+    rf"(?:{'|'.join(map(re.escape, DOCUMENTS))})",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _TEMPLATE = re.compile(r"[-_ ]*(?:adr[-_ ])?template", re.IGNORECASE)

@@ -32,10 +32,8 @@ def check_adrs(folders: Folders, base: str | None, target: str | None = None) ->
     problems, notes = list(history.problems), [*_passed_over(folders.adrs), *history.notes]
     scope = f"frozen in git: {history.frozen}"
     try:
-        adrs, paths = (
-            read_adrs(folders.adrs),
-            [folders.adrs / one for one in records_in(folders.adrs)],
-        )
+        adrs = read_adrs(folders.adrs)
+        paths = [folders.adrs / one for one in records_in(folders.adrs)]
         if not paths:
             raise InputError(
                 f"{folders.adrs}: holds no ADR. Check --dir, or run `tokcert adr new`."

@@ -23,8 +23,10 @@ def excused_edits(
     after: dict[tuple[str, str], str] = {}
     for change in repository.changes(([one] for one in reversed(commits)), homes.folders):
         if place := homes.locate(change.path):
-            for side, blob in ((before, change.before), (after, change.after)):
-                side.update({(change.commit, place[1]): blob} if blob else {})
+            if change.before:
+                before[change.commit, place[1]] = change.before
+            if change.after:
+                after[change.commit, place[1]] = change.after
     contents = repository.contents(
         [*before.values(), *(after[key] for key in after if key in before)]
     )

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from tokcert_generator.spec.adrs import DOCUMENTS
 from tokcert_tools.adr.git import Change, Commit, Repository
-from tokcert_tools.adr.records import DOCUMENTS, Homes
+from tokcert_tools.adr.records import Homes
 from tokcert_tools.adr.versions import (
     Version,
     forbidden_change,

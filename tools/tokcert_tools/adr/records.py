@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from tokcert_generator.spec.adrs import number_in
+from tokcert_generator.spec.adrs import DOCUMENTS, number_in
 
-DOCUMENTS = (".md", ".markdown", ".mdx", ".adoc", ".asciidoc", ".rst", ".org", ".txt")
 _ABOUT_THE_FOLDER = ("readme", "index", "_index", "toc", "summary", "license", "contributing")
 _TEMPLATE = re.compile(
     r"(?i)(?:\D*[-_ ])?templates?(?:[-_ .]\D*)?|(?:adr)?[-_ ]?\d+[-_ ]*(?:adr[-_ ])?template"

@@ -1,5 +1,6 @@
 """What `run` and `compare` judge: an adapter or a server, and the copy of a model that it holds."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +21,7 @@ class Trial:
     def __init__(self, context: typer.Context, own_arguments: list[str]) -> None:
         """`own_arguments` are those that the command needs to run again, beside the shared ones."""
         from tokcert.protocol.launching import python_command
-        from tokcert.protocol.process import Process
+        from tokcert.protocol.process import Connection, Process
         from tokcert.protocol.session import Limits, Subject
         from tokcert.reports.outputs import files_named_by
 
@@ -57,20 +58,20 @@ class Trial:
         self._context, self._route = context, None
         self.files = [*model_files(model), *([Path(converted)] if converted else [])]
         """Those that it may read."""
+        connect: Callable[[], Connection]
         if url is not None:
             from tokcert.engines.server import Server
 
             server = Server.find(url, served_model, flags["timeout"])
             self._route = server.route
             arguments += ["--url", server.address.shown, *given("--served-model", served_model)]
-            self.subject = Subject(server.connect, arguments, jobs=flags["jobs"], **waits)
+            connect = server.connect
         else:
             arguments += [*given("--python", python), name] if name else ["--", *command]
             command = python_command(name, python) if name else command
             self.files += files_named_by(command)
-            self.subject = Subject(
-                partial(Process, command), arguments, jobs=flags["jobs"], **waits
-            )
+            connect = partial(Process, command)
+        self.subject = Subject(connect, arguments, jobs=flags["jobs"], **waits)
 
     @cached_property
     def copy(self) -> "Copy | None":
