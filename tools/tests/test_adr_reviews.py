@@ -274,4 +274,7 @@ def test_an_edit_that_is_excused_as_review_is_listed(project, how):
     edit = project.git("rev-parse", "review")
     result = project.run("check")
     assert result.exit_code == 0
-    assert f"0002-rule.md: is edited in commit {edit[:10]}, which was taken for" in result.output
+    assert (
+        f"0002-rule.md: is edited in commit {edit[:10]}, which is excused: it looks like part of "
+        "the ADR's review, before the main branch had it."
+    ) in result.output

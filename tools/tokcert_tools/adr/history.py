@@ -51,8 +51,8 @@ def check_history(folder: Path, base: str | None, target: str | None = None) -> 
             notes.append(f"{folder / adr.version.name}: is renumbered, as two ADRs had its number.")
     ends = [*heads, f"^{repository.commit(base)}"] if base else heads
     notes += (
-        f"{folder / name}: is {change} in commit {commit[:SHORT_HASH]}, which was taken for a step "
-        "of its review."
+        f"{folder / name}: is {change} in commit {commit[:SHORT_HASH]}, which is excused: it looks "
+        "like part of the ADR's review, before the main branch had it."
         for name, change, commit in (
             excused_edits(repository, homes, frozen, ends) if heads else ()
         )

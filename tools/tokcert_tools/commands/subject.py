@@ -38,7 +38,7 @@ class Trial:
                 "--python is for a Python adapter. Put the interpreter in the command."
             )
         if served_model and url is None:
-            raise InputError("--served-model is a server's name for a model. Give that as --url.")
+            raise InputError("--served-model is for a server. Give the server's address as --url.")
         if model is None and (converted or url is not None):
             flag = "--converted" if converted else "--url"
             raise InputError(
