@@ -1,15 +1,20 @@
 """The GGUF reader, against the `gguf` package and against damaged files."""
 
 import io
+import json
 from contextlib import suppress
 from random import Random
 
 import gguf
 import pytest
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from tokcert.storage.bundled import bundled
 from tokcert_reference import InputError, LoadLimits, ModelError, UnsupportedError, load_gguf
+from tokcert_reference.formats import gguf_pre
+from tokcert_reference.formats.gguf import tokenizer
 from tokcert_reference.formats.gguf_file import read_metadata
+from tokcert_reference.formats.gguf_keys import Keys
 
 
 def path_of(name):
@@ -62,3 +67,39 @@ def test_a_damaged_file_is_refused_or_works(name):
             with suppress(InputError):
                 tokenizer.decode(tokenizer.encode_to_ids("a ab é 123"))
     assert 100 < refused < 400
+
+
+def with_keys(name, **changes):
+    with path_of(name).open("rb") as file:
+        metadata = read_metadata(file, LoadLimits())
+    metadata |= {f"tokenizer.ggml.{key}": value for key, value in changes.items()}
+    return tokenizer(Keys(metadata, LoadLimits()))
+
+
+@pytest.mark.parametrize("pre", [pre for pre in gguf_pre.ALIASES if pre.patterns])
+def test_each_way_to_split_is_read_as_upstream_reads_its_patterns(pre):
+    steps = [pre_tokenizers.Split(Regex(pattern), "isolated") for pattern in pre.patterns]
+    upstream = pre_tokenizers.Sequence([*steps, pre_tokenizers.ByteLevel(False, use_regex=False)])
+    ours = with_keys("tiny-llama3", pre=gguf_pre.ALIASES[pre].split()[-1].encode())
+    text = "It's 12345 `Größe`,\r\n  中文한글 e\u0301！ camelCase  "
+    assert ours.pre_tokenize(text) == [piece for piece, _ in upstream.pre_tokenize_str(text)]
+
+
+def test_gemma4_gives_the_ids_of_gemmas_tokenizer_json():
+    path = bundled("oracles") / "models/tiny/json-gemma/tokenizer.json"
+    upstream = Tokenizer.from_file(str(path))
+    tokens = [upstream.id_to_token(id).encode() for id in range(upstream.get_vocab_size())]
+    merges = [" ".join(pair).encode() for pair in json.loads(upstream.to_str())["model"]["merges"]]
+    keys = {"model": b"gemma4", "token_type": [1] * len(tokens), "add_bos_token": False}
+    ours = with_keys("tiny-llama3", tokens=tokens, merges=merges, **keys)
+    for text in ("the  rain in\nSpain", " é中 12"):
+        ids = upstream.encode(text, add_special_tokens=False).ids
+        assert (ours.encode_to_ids(text), ours.decode(ids)) == (ids, upstream.decode(ids))
+
+
+def test_padding_of_the_unknown_type_is_not_the_unknown_token():
+    types = [2, 3, 2, 1, 1, 1, 1, 1, 1]
+    assert with_keys("tiny-as-written", token_type=types, unknown_token_id=2).encode_to_ids(
+        "?"
+    ) == [2]
+    assert with_keys("tiny-as-written", token_type=types).encode_to_ids("?") == [0]

@@ -6,13 +6,16 @@ import pytest
 
 from tokcert.storage.bundled import bundled
 from tokcert_generator.spec.adrs import read_adrs, standing_rules
+from tokcert_generator.spec.file_cases import read_file_cases
 from tokcert_reference import rules
 from tokcert_reference.rules import WITHOUT_CODE, implementations, implements
 
 
 @pytest.fixture(scope="module")
 def standing():
-    return set(standing_rules(read_adrs(bundled("spec") / "adr")))
+    """But for those about a model's files, which no tokenizer carries out."""
+    on_files = {case["rule"] for case in read_file_cases(bundled("spec"))}
+    return set(standing_rules(read_adrs(bundled("spec") / "adr"))) - on_files
 
 
 def test_every_standing_rule_has_code_or_says_why_not(standing):

@@ -7,7 +7,9 @@ every cache belongs to a tokenizer. So one step can be replaced from outside, to
 
 from tokcert_reference.errors import InputError, ModelError, UnsupportedError
 from tokcert_reference.formats.gguf import load_gguf
+from tokcert_reference.formats.model_folder import load_model_folder
 from tokcert_reference.formats.rank_file import load_tiktoken
+from tokcert_reference.formats.tekken import TekkenTokenizer, load_tekken
 from tokcert_reference.formats.tokenizer_json import load_tokenizer_json
 from tokcert_reference.formats.vocab_merges import load_vocab_merges
 from tokcert_reference.formats.vocab_txt import load_vocab_txt
@@ -39,12 +41,15 @@ __all__ = [
     "SentencePieceVocabulary",
     "SpecialTokenTemplate",
     "Stream",
+    "TekkenTokenizer",
     "Tokenizer",
     "UnsupportedError",
     "WordPieceTokenizer",
     "WordPieceVocabulary",
     "load_gguf",
+    "load_model_folder",
     "load_sentencepiece",
+    "load_tekken",
     "load_tiktoken",
     "load_tokenizer_json",
     "load_vocab_merges",

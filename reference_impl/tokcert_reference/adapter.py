@@ -6,8 +6,17 @@ from importlib import metadata
 from typing import Any
 
 from tokcert_reference.errors import InputError, UnsupportedError
-from tokcert_reference.formats import gguf, rank_file, tokenizer_json, vocab_merges, vocab_txt
+from tokcert_reference.formats import (
+    gguf,
+    model_folder,
+    rank_file,
+    tekken,
+    tokenizer_json,
+    vocab_merges,
+    vocab_txt,
+)
 from tokcert_reference.formats.json_values import Node
+from tokcert_reference.formats.tekken import TekkenTokenizer
 from tokcert_reference.formats.wordpiece_vocabulary import WordPieceTokenizer
 from tokcert_reference.loading import DEFAULT_LIMITS
 from tokcert_reference.pipeline import Tokenizer
@@ -20,7 +29,10 @@ from tokcert_reference.steps.added_tokens import AddedToken
 from tokcert_reference.stream import Stream
 from tokcert_reference.text.tokens import Encoding
 
-AnyTokenizer = Tokenizer | SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer
+WithoutPipeline = (
+    SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer | TekkenTokenizer
+)
+AnyTokenizer = Tokenizer | WithoutPipeline
 Options = dict[str, Any]
 
 FEATURES = (
@@ -66,6 +78,8 @@ LOADERS: dict[str, Callable[[str, Options], AnyTokenizer]] = {
     "tokenizer_json": lambda path, _: tokenizer_json.load_tokenizer_json(path),
     "tiktoken": _from_rank_file,
     "gguf": lambda path, _: gguf.load_gguf(path),
+    "tekken": lambda path, _: tekken.load_tekken(path),
+    "model_folder": lambda path, _: model_folder.load_model_folder(path),
 }
 
 
@@ -144,13 +158,15 @@ class ReferenceAdapter:
 
     def decoder(self, skip_special_tokens: bool) -> Callable[[list[int]], str]:
         tokenizer = self.tokenizer
-        if isinstance(tokenizer, Tokenizer):
+        if isinstance(tokenizer, Tokenizer | TekkenTokenizer):
             return partial(tokenizer.decode, skip_special_tokens=skip_special_tokens)
         return tokenizer.decode
 
     def normalize(self, *, texts: list[str]) -> list[str]:
         tokenizer = self.tokenizer
-        return texts if isinstance(tokenizer, RankTokenizer) else [*map(tokenizer.normalize, texts)]
+        if isinstance(tokenizer, RankTokenizer | TekkenTokenizer):
+            return texts
+        return [*map(tokenizer.normalize, texts)]
 
     def pre_tokenize(self, *, texts: list[str]) -> list[list[str]]:
         tokenizer = self.tokenizer
@@ -178,7 +194,7 @@ def _from_pipeline(
 
 
 def _without_pipeline(
-    tokenizer: SentencePieceTokenizer | MarkedSentencePieceTokenizer | RankTokenizer,
+    tokenizer: WithoutPipeline,
     texts: list[str],
     add_special_tokens: bool,
     want: list[str],

@@ -11,6 +11,7 @@ from tokcert_reference.loading import DEFAULT_LIMITS, LoadLimits, Source
 from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.models.wordpiece import WordPiece
 from tokcert_reference.pipeline import Tokenizer
+from tokcert_reference.regex import patterns
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece import validation
 from tokcert_reference.sentencepiece.marked import MarkedSentencePieceTokenizer
@@ -21,7 +22,7 @@ from tokcert_reference.sentencepiece.vocabulary import (
     PieceType,
     SentencePieceVocabulary,
 )
-from tokcert_reference.steps import bert, byte_level, decoders, normal_forms
+from tokcert_reference.steps import bert, byte_level, decoders, normal_forms, normalizers
 from tokcert_reference.steps.added_tokens import AddedToken
 from tokcert_reference.steps.normalizers import Normalizer
 from tokcert_reference.steps.post_processors import PostProcessor, Slot, TemplateProcessing
@@ -50,7 +51,13 @@ def load_gguf(source: Source, limits: LoadLimits = DEFAULT_LIMITS) -> GgufTokeni
 
 @implements("0251.model-names")
 def tokenizer(keys: Keys) -> GgufTokenizer:
-    builders = {"gpt2": byte_level_bpe, "bert": word_piece, "llama": llama, "t5": t5}
+    builders = {
+        "gpt2": byte_level_bpe,
+        "bert": word_piece,
+        "llama": llama,
+        "t5": t5,
+        "gemma4": gemma4,
+    }
     return builders[keys.choice("model", builders)](keys)
 
 
@@ -85,9 +92,23 @@ def merges(keys: Keys) -> list[tuple[str, str]]:
     return [(left, right) for left, _, right in pairs]
 
 
+def gemma4(keys: Keys) -> GgufTokenizer:
+    """Merges over characters and not bytes, on the whole text, with its spaces written as ▁."""
+    space, symbol = patterns.literal(" "), patterns.literal(SPACE_SYMBOL)
+    return Tokenizer(
+        Bpe(vocabulary(keys.tokens, keys), merges(keys), byte_fallback=True),
+        added_tokens=added_tokens(keys.tokens, keys),
+        normalizer=normalizers.Replace(space, SPACE_SYMBOL),
+        post_processor=template(ends(keys, adds_bos=True), keys),
+        decoder=decoders.Sequence(
+            [decoders.Replace(symbol, " "), decoders.ByteFallback(), decoders.Fuse()]
+        ),
+    )
+
+
 def word_piece(keys: Keys) -> GgufTokenizer:
     tokens = [*map(word_piece_entry, keys.tokens, keys.types)]
-    unknown = tokens[keys.id("unknown_token_id", 100)]
+    unknown = tokens[unknown_id(keys, 100)]
     # Older files name [SEP] as the separator, and newer ones as the end.
     last = keys.id("eos_token_id" if keys.has("eos_token_id") else "seperator_token_id", 102)
     first = keys.id("bos_token_id", 101)
@@ -98,6 +119,24 @@ def word_piece(keys: Keys) -> GgufTokenizer:
         pre_tokenizer=bert.pre_tokenizer(),
         post_processor=template(([first], [last]), keys),
         decoder=decoders.WordPieceDecoder("##", cleanup=True),
+    )
+
+
+@implements("0258.unknown-id")
+def unknown_id(keys: Keys, default: int | None) -> int:
+    """Without the key, the first token of the unknown type. A gpt2 model needs none."""
+    is_typed = PieceType.UNKNOWN in keys.types
+    return keys.id("unknown_token_id", keys.types.index(PieceType.UNKNOWN) if is_typed else default)
+
+
+def piece_types(keys: Keys) -> tuple[PieceType, ...]:
+    """Older converters gave the unknown type to padding too, as in Phi-3's file."""
+    if keys.types.count(PieceType.UNKNOWN) < 2:
+        return tuple(keys.types)
+    unknown = unknown_id(keys, None)
+    return tuple(
+        PieceType.CONTROL if kind == PieceType.UNKNOWN and id != unknown else kind
+        for id, kind in enumerate(keys.types)
     )
 
 
@@ -134,7 +173,7 @@ def pieces(keys: Keys, model_type: ModelType, spec: NormalizerSpec) -> SentenceP
     vocabulary = SentencePieceVocabulary(
         pieces=tuple(keys.tokens),
         scores=tuple(keys.per_token("scores", float)),
-        types=tuple(keys.types),
+        types=piece_types(keys),
         model_type=model_type,
         byte_fallback=PieceType.BYTE in keys.types,
         whitespace_as_suffix=False,

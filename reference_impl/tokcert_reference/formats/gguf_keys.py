@@ -40,7 +40,7 @@ class Keys:
         chosen = str(self.get(name, bytes).decode(errors="replace"))
         if chosen not in choices:
             raise UnsupportedError(
-                f"{PREFIX}{name} is {chosen[:80]!r}. The reference knows {', '.join(choices)}"
+                f"{PREFIX}{name} is {chosen[:80]!r}, which the reference does not know"
             )
         return chosen
 
