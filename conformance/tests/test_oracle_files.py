@@ -71,7 +71,8 @@ def test_messages_fit_the_protocols_schema():
 @pytest.fixture
 def oracles(tmp_path):
     folder = tmp_path / "my oraclés"
-    names = [name for name in SUITE.manifest["files"] if name.endswith("cased/vocab.txt")]
+    names = [name for name in SUITE.manifest["files"] if "cased/" in name]
+    names = [name for name in names if not name.endswith(("tokenizer.json", ".gguf"))]
     for name in [*names, "manifest.json", "vocab_txt.json"]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SUITE.folder / name, folder / name)
@@ -127,7 +128,7 @@ def test_a_damaged_file_is_named(oracles, name, damage, message):
 
 def test_checks_that_could_get_no_verdict_are_refused(oracles):
     (oracles / "manifest.json").write_text(dump(SUITE.manifest | {"profiles": ["gpt2"]}))
-    for name in ("json_wordpiece.json", "gguf_wordpiece.json"):
+    for name in ("json_wordpiece.json", "gguf_wordpiece.json", "folder_wordpiece.json"):
         shutil.copy(SUITE.folder / name, oracles)
     outcome = tokcert("run", "reference", *CASE[:2], "--oracles", oracles)
     assert (outcome.code, "does not list the profile 'bert'" in outcome.err) == (2, True)

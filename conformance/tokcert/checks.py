@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import causes_of
+from tokcert.judging.file_checks import FileCheck
 from tokcert.judging.plan import Selection, in_running_order, plan
 from tokcert.judging.run import Run, Tasks
 from tokcert.protocol.replies import Implementation
@@ -27,6 +28,9 @@ class Checks:
     """The same findings, with what there is to say of a converted file."""
     with_examples: bool = False
     """A finding has an example from each of its cases."""
+    on_files: Sequence[FileCheck] = ()
+    """Those that were made before the adapter was asked."""
+    rerun_files: str = ""
 
     def plan(self) -> Callable[[Implementation, Session], Tasks]:
         """A bad selection is refused here, before the adapter starts."""

@@ -7,6 +7,7 @@ from tokcert.judging.run import Run, ask_and_judge
 from tokcert.known.option import KnownFailuresOption
 from tokcert.protocol.session import Subject
 from tokcert.reports.certificate import report_on
+from tokcert.reports.file_checks import with_file_checks
 from tokcert.reports.types import Report
 
 
@@ -32,12 +33,15 @@ def certify(
 
 
 def _report(run: Run, checks: Checks, known: KnownFailuresOption | None) -> Report:
+    on_files = checks.on_files
     if known is None:
-        return report_on(run, checks.diagnose(run))
-    # What is known needs no diagnosis, and a pin never depends on one.
-    matched = known.apply(run, checks.causes)
-    account = checks.diagnose(matched.run)
-    account.problems += matched.problems
-    account.notes += matched.notes
-    account.extras["known_failures"] = matched.info
-    return report_on(matched.run, account)
+        report = report_on(run, checks.diagnose(run))
+    else:
+        # What is known needs no diagnosis, and a pin never depends on one.
+        matched = known.apply(run, checks.causes, on_files)
+        account, on_files = checks.diagnose(matched.run), matched.on_files
+        account.problems += matched.problems
+        account.notes += matched.notes
+        account.extras["known_failures"] = matched.info
+        report = report_on(matched.run, account)
+    return with_file_checks(report, on_files, run.suite, checks.rerun_files) if on_files else report

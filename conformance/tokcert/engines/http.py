@@ -1,4 +1,4 @@
-"""Posting JSON to one address, and waiting out its passing trouble.
+"""Asking one address in JSON, and waiting out its passing trouble.
 
 No proxy is used and no redirect followed. No message holds a word that the server sent, since a
 server may repeat the key in any spelling.
@@ -62,8 +62,8 @@ class Reply(NamedTuple):
 class Client:
     """One thread at a time may post. Any may close it."""
 
-    def __init__(self, address: Address) -> None:
-        self._url = f"{address.origin}{address.prefix}/tokenize"
+    def __init__(self, address: Address, route: str = "tokenize") -> None:
+        self._url = f"{address.origin}{address.prefix}/{route}"
         self._headers = {"Content-Type": "application/json"}
         if address.key:
             self._headers["Authorization"] = f"Bearer {address.key}"
@@ -74,7 +74,10 @@ class Client:
     def post(
         self, body: object, timeout: float, is_trouble: Callable[[Reply], bool], *, is_up: bool
     ) -> Reply:
-        """The first reply that is no trouble, or the last. One that `is_up` may restart."""
+        """The first reply that is no trouble, or the last. One that `is_up` may restart.
+
+        Without a body, it is a GET.
+        """
         unreached = aiohttp.ClientConnectorError, aiohttp.InvalidURL
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_result(is_trouble)
@@ -88,7 +91,7 @@ class Client:
             wait=_pause,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
-        data = json.dumps(body, ensure_ascii=False).encode()
+        data = None if body is None else json.dumps(body, ensure_ascii=False).encode()
         with self._in_use:
             if self._loop.is_closed():
                 raise RunStopped
@@ -114,11 +117,11 @@ class Client:
                 self._loop.run_until_complete(self._session.close())
             self._loop.close()
 
-    async def _post(self, data: bytes, timeout: float) -> Reply:
+    async def _post(self, data: bytes | None, timeout: float) -> Reply:
         self._session = self._session or aiohttp.ClientSession(headers=self._headers)
         deadline = aiohttp.ClientTimeout(total=timeout)
-        async with self._session.post(
-            self._url, data=data, timeout=deadline, allow_redirects=False
+        async with self._session.request(
+            "POST" if data else "GET", self._url, data=data, timeout=deadline, allow_redirects=False
         ) as response:
             content = bytearray()
             while len(content) < MAX_REPLY_BYTES and (part := await response.content.readany()):

@@ -16,6 +16,8 @@ class Route:
     ids: Callable[[Any], Any]
     """From the reply."""
     takes_empty_text: bool = True
+    settings: str | None = None
+    """The route that shows its `bos_token`, `eos_token` and `chat_template`."""
 
 
 ROUTES = (
@@ -29,6 +31,7 @@ ROUTES = (
             "parse_special": not literal,
         },
         ids=lambda reply: reply["tokens"],
+        settings="props",
     ),
     Route(
         name="vLLM",

@@ -3,9 +3,10 @@
 import json
 import re
 from collections import deque
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from tokcert.adapter import PROTOCOL
 from tokcert.console.errors import AdapterDidNotStart
@@ -19,6 +20,7 @@ from tokcert.protocol.shapes import all_lists_of
 _TOO_LARGE, _INTERNAL_ERROR = 413, 500
 _REFUSALS = (400, _TOO_LARGE, 422)
 _BUSY = (408, 429)
+_PASSING = (*_BUSY, 502, 503, 504)
 _NOT_FOUND = 404
 _ABOUT_THE_MODEL = re.compile(rb"(?i)\bmodel\b")
 _PLAIN_TEXT = "a"
@@ -62,6 +64,20 @@ class Server:
 
     def connect(self) -> "ServerConnection":
         return ServerConnection(self)
+
+    def settings(self, timeout: float) -> dict[str, str]:
+        """What it says of its model. Empty if it does not."""
+        if self.route.settings is None:
+            return {}
+        query = f"?{urlencode({'model': self.served_model})}" if self.served_model else ""
+        with (
+            closing(Client(self.address, self.route.settings + query)) as client,
+            suppress(ServerUnavailable, ValueError, AttributeError, RecursionError),
+        ):
+            reply = client.post(None, timeout, lambda reply: reply.status in _PASSING, is_up=True)
+            said = json.loads(reply.content) if reply.status == 200 else {}
+            return {key: value for key, value in said.items() if isinstance(value, str)}
+        return {}
 
     def body(self, text: str, add_special: bool = False, literal: bool = False) -> dict[str, Any]:
         model = {"model": self.served_model} if self.served_model else {}

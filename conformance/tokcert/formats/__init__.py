@@ -3,7 +3,9 @@
 from tokcert.console.errors import InputError
 from tokcert.formats.format import Format
 from tokcert.formats.gguf import GGUF
+from tokcert.formats.model_folder import MODEL_FOLDER
 from tokcert.formats.sentencepiece import SENTENCEPIECE
+from tokcert.formats.tekken import TEKKEN
 from tokcert.formats.tiktoken import TIKTOKEN
 from tokcert.formats.tokenizer_json import TOKENIZER_JSON
 from tokcert.formats.vocab_merges import VOCAB_MERGES
@@ -11,7 +13,16 @@ from tokcert.formats.vocab_txt import VOCAB_TXT
 
 FORMATS = {
     one.name: one
-    for one in (VOCAB_TXT, VOCAB_MERGES, SENTENCEPIECE, TOKENIZER_JSON, TIKTOKEN, GGUF)
+    for one in (
+        VOCAB_TXT,
+        VOCAB_MERGES,
+        SENTENCEPIECE,
+        TOKENIZER_JSON,
+        TIKTOKEN,
+        TEKKEN,
+        GGUF,
+        MODEL_FOLDER,
+    )
 }
 
 

@@ -33,6 +33,8 @@ class Format:
     """A request's parameters that are never set on it, though they take no feature."""
     kind_of_file: str = ""
     """For a format whose files go by many names."""
+    folder_of: "Format | None" = None
+    """The request's `path` is the folder of a file in that format, and not the file."""
 
     @property
     def title(self) -> str:

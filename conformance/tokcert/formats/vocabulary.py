@@ -22,7 +22,7 @@ class Vocabulary:
     unknown_id: int | None = None
     """Of a unigram model, or of any .model."""
     markers: Sequence[int] = ()
-    """A .model's control and unknown pieces, whose spelling in a text is ordinary text."""
+    """Special tokens whose spelling in a text is ordinary text, as in a .model or a tekken.json."""
 
     @cached_property
     def lowest_score(self) -> float:

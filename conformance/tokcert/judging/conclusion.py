@@ -1,9 +1,11 @@
 """What a pass means (ADR 0256). Every command's exit code is decided here."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from tokcert.console import exit_codes
 from tokcert.formats import format_named
+from tokcert.judging.file_checks import FileCheck
 from tokcert.judging.lengths import LengthLimit
 from tokcert.judging.outcomes import Reason, count_answered
 from tokcert.judging.plan import Slot
@@ -68,6 +70,18 @@ def conclude(
         compared=[format_named(name).title for name in formats],
         length_limit=min(limits, key=lambda limit: limit["size"], default=None),
     )
+
+
+def concluded_with(conclusion: Conclusion, checks: Sequence[FileCheck]) -> Conclusion:
+    """A difference that tokcert has itself seen in the files is never followed by a pass."""
+    outcomes, result = {check.outcome for check in checks}, conclusion["result"]
+    if "failed" in outcomes and result != "interrupted":
+        return conclusion | {"result": "failed", "too_little": False}
+    if Reason.UNDECIDED in outcomes and not EXIT_CODES[result]:
+        return conclusion | {"result": "incomplete"}
+    if "known" in outcomes and result == "certified":
+        return conclusion | {"result": "passed"}
+    return conclusion
 
 
 def has_gaps(run: Run) -> bool:

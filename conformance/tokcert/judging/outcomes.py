@@ -26,13 +26,15 @@ class Reason(str, Enum):
     UNDECLARED_FEATURE = "undeclared_feature"
     UNDECLARED_FORMAT = "undeclared_format"
     NOT_COMPARABLE = "not_comparable"
+    NOT_STATED = "not_stated"
+    UNDECIDED = "undecided"
     # No check stands for these three.
     NEVER_ASKED = "never_asked"
     UNREACHED_ENTRIES = "unreached_entries"
     CHAT_TEMPLATE = "chat_template"
 
 
-NOT_RUN = (Reason.SERVER_ERROR, Reason.STOPPED, Reason.GAVE_UP, Reason.BAD_LINE)
+NOT_RUN = (Reason.SERVER_ERROR, Reason.STOPPED, Reason.GAVE_UP, Reason.BAD_LINE, Reason.UNDECIDED)
 WITHOUT_CHECKS = (Reason.NEVER_ASKED, Reason.UNREACHED_ENTRIES, Reason.CHAT_TEMPLATE)
 UNSUPPORTED = tuple(one for one in Reason if one not in NOT_RUN + WITHOUT_CHECKS)
 

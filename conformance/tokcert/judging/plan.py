@@ -1,6 +1,6 @@
 """Which checks a run makes, cut into batches and tasks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -99,25 +99,17 @@ def plan(suite: Suite, selection: Selection) -> list[Task]:
             f"{suite.folder}: holds only the edges of its sweeps. For a full sweep, write it "
             "again with `tokcert generate --model M --sweep full --out DIR`."
         )
-    cases = {case: suite.cases[case] for case in suite.cases if selection.has_case(case)}
-    keys = {key for case in cases.values() for key in case["models"]}
+    cases = filter(selection.has_case, suite.cases)
+    keys = {key for case in cases for key in suite.cases[case]["models"]}
     tasks = []
     for model in (model for model in suite.models.values() if model.key in keys):
         if not any(map(selection.has_profile, (model.profile, _robustness(model)))):
             continue
-        batches: list[Batch] = []
-        block_tasks: list[Task] = []
-        for group in (group for group in suite.groups(model) if group.case in cases):
-            if not group.is_sweep:
-                batches += _case_batches(model, group)
-            elif selection.sweep != "none" and selection.has_profile(model.profile):
-                batches += _edge_batches(model, group, suite.characters.edges)
-                if selection.sweep == "full":
-                    block_tasks += _block_tasks(model, group, suite.characters.edges)
-        batches = [batch for batch in batches if selection.has_profile(batch.slot.profile)]
-        if batches:
-            tasks.append(Task(model, batches))
-        tasks += block_tasks
+        planned = _tasks_on(model, suite.groups(model), suite, selection)
+        if suite.copy:
+            whole = _tasks_on(model, suite.recorded_groups(model), suite, selection)
+            planned += _left_out(model, whole, planned)
+        tasks += planned
     if not tasks:
         wanted = " ".join([*selection.select, *selection.profiles])
         hint = suggestion(wanted, suite.cases) or " `tokcert list --cases` shows the ids."
@@ -127,6 +119,33 @@ def plan(suite: Suite, selection: Selection) -> list[Task]:
     return tasks
 
 
+def _tasks_on(model: Model, groups: list[Group], suite: Suite, selection: Selection) -> list[Task]:
+    batches: list[Batch] = []
+    block_tasks: list[Task] = []
+    for group in groups:
+        if not (group.case in suite.cases and selection.has_case(group.case)):
+            continue
+        if not group.is_sweep:
+            batches += _case_batches(model, group)
+        elif selection.sweep != "none" and selection.has_profile(model.profile):
+            batches += _edge_batches(model, group, suite.characters.edges)
+            if selection.sweep == "full":
+                block_tasks += _block_tasks(model, group, suite.characters.edges)
+    batches = [batch for batch in batches if selection.has_profile(batch.slot.profile)]
+    return [Task(model, batches), *block_tasks] if batches else block_tasks
+
+
+def _left_out(model: Model, of_original: list[Task], of_copy: list[Task]) -> list[Task]:
+    """Counts the original's checks that a copy cannot be asked."""
+    counts: Counter[Slot] = Counter()
+    for sign, tasks in ((1, of_original), (-1, of_copy)):
+        for batch in (batch for task in tasks for batch in task.batches):
+            # By case alone, since a copy may have another name for a feature.
+            counts[batch.slot._replace(feature="")] += sign * len(batch)
+    unaskable = {(slot, Reason.NOT_COMPARABLE): count for slot, count in counts.items() if count}
+    return [Task(model, [], unaskable)] if unaskable else []
+
+
 def in_running_order(tasks: list[Task]) -> list[Task]:
     """Huge texts come last, so that a port which hangs on them still gets its other verdicts."""
     parts = (
@@ -134,7 +153,7 @@ def in_running_order(tasks: list[Task]) -> list[Task]:
         for is_huge in (False, True)
         for task in tasks
     )
-    return [task for task in parts if task.batches]
+    return [task for task in tasks if task.unaskable] + [task for task in parts if task.batches]
 
 
 def _refuse_unknown_profiles(suite: Suite, selection: Selection) -> None:

@@ -65,7 +65,7 @@ def is_narrowed(run: Run) -> bool:
 
 def _verdict(tally: Tally, profile: str, is_whole: bool) -> Verdict:
     # A check that needs two features is no part of a claim to just one of them.
-    due = tally["planned"] - tally[Reason.UNDECLARED_FEATURE]
+    due = tally["planned"] - tally[Reason.UNDECLARED_FEATURE] - tally[Reason.NOT_COMPARABLE]
     if tally["failed"]:
         return "failed"
     if tally[Reason.UNDECLARED_FORMAT] + tally[Reason.DECLINED_MODEL] == due:

@@ -74,6 +74,8 @@ def _block(lines: list[str]) -> Block:
 def edit(known: KnownFailures, edited: Sequence[Entry | None], added: Sequence[Entry]) -> str:
     """`edited` has each of the file's entries as it should be, or None to remove it."""
     preamble, blocks = split_entries(known)
+    if known.differences or "differences" in tomlkit.parse(preamble):
+        preamble = _with_key(preamble, "differences", known.differences)
     text = _with_key(_with_key(preamble, "models", known.models), "suite", known.suite)
     for old, new, block in zip(known.entries, edited, blocks, strict=True):
         if new is None:

@@ -87,6 +87,8 @@ class KnownFailures:
     """The version of the suite that it was last updated on, and the start of its digest."""
     models: list[str] | None
     """The stock models that the port took. None until an update records them."""
+    differences: list[str]
+    """Those between a copy's files and the original's that may stay."""
 
 
 def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> KnownFailures:
@@ -100,7 +102,14 @@ def parse_known_failures(text: str, path: Path, suite: Suite, level: str) -> Kno
         )
     tables = enumerate(document.get("failure", ()))
     entries = [_entry(table, f"{path}: failure[{at}]", suite) for at, table in tables]
-    return KnownFailures(path, text, entries, document["suite"], document.get("models"))
+    return KnownFailures(
+        path,
+        text,
+        entries,
+        document["suite"],
+        document.get("models"),
+        document.get("differences", []),
+    )
 
 
 def _entry(table: dict[str, Any], place: str, suite: Suite) -> Entry:

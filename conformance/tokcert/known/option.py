@@ -1,12 +1,14 @@
 """What `--known-failures` does before, during and after a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from tokcert.console.commands import command_line
 from tokcert.console.errors import InputError
 from tokcert.judging.conclusion import has_gaps
+from tokcert.judging.file_checks import FileCheck
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.known.editing import blank_file, split_entries
@@ -22,6 +24,7 @@ class Matched(NamedTuple):
     problems: list[str]
     notes: list[str]
     info: KnownInfo
+    on_files: list[FileCheck]
 
 
 class KnownFailuresOption:
@@ -42,12 +45,23 @@ class KnownFailuresOption:
         """Whether an entry may cover it. Only the whole run shows whether the pin holds."""
         return bool(self._coverage.pins_over(failure))
 
-    def apply(self, run: Run, causes_of: Diagnose) -> Matched:
+    def apply(self, run: Run, causes_of: Diagnose, on_files: Sequence[FileCheck]) -> Matched:
         """Updates the file if asked, and matches the run against it."""
+        pins = [check.pin for check in on_files if check.outcome == "failed"]
         if self._is_update and not has_gaps(run):
-            self.file, self.news = update(self.file, run, causes_of)
+            self.file, self.news = update(replace(self.file, differences=pins), run, causes_of)
         run, problems, info = match_known_failures(run, self.file)
-        return Matched(run, problems, list(self._advice(run, problems)), info)
+        known = self.file.differences
+        for gone in (pin for pin in known if pin not in pins):
+            problems.append(f"{self.file.path}: the files no longer have the difference {gone}.")
+            info["mended"].append(problems[-1])
+        matched = [
+            replace(check, outcome="known")
+            if check.outcome == "failed" and check.pin in known
+            else check
+            for check in on_files
+        ]
+        return Matched(run, problems, list(self._advice(run, problems)), info, matched)
 
     def _advice(self, run: Run, problems: list[str]) -> Iterator[str]:
         file, suite = self.file, run.suite

@@ -21,6 +21,8 @@ try:
 except ImportError:
     orjson = None  # type: ignore[assignment]
 
+_OWN_PACKAGES = ("tokcert.", "tokcert_generator.", "tokcert_reference.")
+
 # Per operation: the request keys that the method gets, and the reply key for what it returns.
 OPERATIONS = {
     "hello": ((), None),
@@ -79,7 +81,9 @@ def serve(target: str, borrowed_package: str | None = None) -> int:
     # Whatever the library prints, from Python or from C, goes to stderr.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    sys.path.insert(0, str(Path.cwd()))
+    # A built-in adapter may be started in a model's folder, whose code must never run.
+    if not target.startswith(_OWN_PACKAGES):
+        sys.path.insert(0, str(Path.cwd()))
     try:
         adapter = create(target, borrowed_package)
     except Exception as error:

@@ -9,10 +9,11 @@ from tokcert.judging.not_checked import not_checked
 from tokcert.judging.outcomes import summarize
 from tokcert.judging.run import Run
 from tokcert.judging.verdicts import verdicts_of
-from tokcert.reports.types import CoreOnly, Finding, Report, ReportExtras
+from tokcert.reports.types import CoreOnly, Finding, Report, ReportExtras, SuiteInfo
 from tokcert.storage.canonical import has_lone_surrogate, store_text
 from tokcert.storage.schemas import FORMAT_VERSION
 from tokcert.suite.origin import origin_of
+from tokcert.suite.suite import Suite
 
 
 @dataclass
@@ -35,13 +36,7 @@ def report_on(run: Run, account: Account) -> Report:
     report: Report = {
         "format_version": FORMAT_VERSION,
         "implementation": run.implementation.to_json(),
-        "suite": {
-            "version": suite.manifest["version"],
-            "digest": suite.digest,
-            "upstream": suite.manifest["upstream"],
-            "partial": suite.manifest.get("partial", False),
-            "origin": origin_of(suite),
-        },
+        "suite": suite_info(suite),
         "level": selection.level,
         "sweep": selection.sweep,
         "selection": {"profiles": list(selection.profiles), "select": list(selection.select)},
@@ -64,7 +59,17 @@ def report_on(run: Run, account: Account) -> Report:
         "log": run.log,
         "seconds": dict(results.seconds),
     }
-    return cast(Report, _strict({**report, **account.extras}))
+    return strict(cast(Report, {**report, **account.extras}))
+
+
+def suite_info(suite: Suite) -> SuiteInfo:
+    return {
+        "version": suite.manifest["version"],
+        "digest": suite.digest,
+        "upstream": suite.manifest["upstream"],
+        "partial": suite.manifest.get("partial", False),
+        "origin": origin_of(suite),
+    }
 
 
 def report_json(report: Report) -> str:
@@ -72,8 +77,12 @@ def report_json(report: Report) -> str:
     return json.dumps(stored, indent=1) + "\n"
 
 
-def _strict(value: Any, key: str = "") -> Any:
+def strict(report: Report) -> Report:
     """Without the lone surrogates that strict JSON readers refuse."""
+    return cast(Report, _strict(report))
+
+
+def _strict(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         return {name: _strict(item, name) for name, item in value.items()}
     if isinstance(value, list):

@@ -21,7 +21,8 @@ def print_report(report: Report, console: Console | None = None) -> None:
     # Lines are left whole, so that an input or a command can be copied.
     console = console or Console(soft_wrap=True, highlight=False)
     scope = "beside upstream" if "comparisons" in report else f"sweep {report['sweep']}"
-    heading = f"{wording.title(report)}, level {report['level']}, {scope}"
+    heading = wording.title(report)
+    heading += "" if "inspection" in report else f", level {report['level']}, {scope}"
     lines = [Text(heading, "bold"), Text()]
     for finding in report["findings"][:_FINDINGS_SHOWN]:
         lines += [*finding_lines(finding), Text()]

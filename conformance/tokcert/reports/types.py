@@ -4,6 +4,7 @@ from typing import Any, Literal, TypedDict
 
 from tokcert.diagnosis.cause import Basis, Stage
 from tokcert.judging.conclusion import Conclusion
+from tokcert.judging.file_checks import Statement
 from tokcert.judging.not_checked import NotChecked
 from tokcert.judging.outcomes import Counts
 from tokcert.judging.verdicts import Verdict
@@ -73,6 +74,7 @@ class _FindingExtras(TypedDict, total=False):
     at_fault: Blame
     examples: list[Example]
     in_documents: InDocuments
+    statements: list[Statement]
 
 
 class Finding(_FindingExtras):
@@ -152,7 +154,15 @@ class Comparison(TypedDict):
     not_run: int
 
 
+class Inspection(TypedDict):
+    """Of a report on files alone, for which no adapter was asked."""
+
+    command: Literal["audit", "diff"]
+    models: list[str]
+
+
 class ReportExtras(TypedDict, total=False):
+    inspection: Inspection
     conversion: ConversionInfo
     known_failures: KnownInfo
     comparisons: list[Comparison]

@@ -23,6 +23,14 @@ _WHY_NOT = {
     Reason.UNREACHED_ENTRIES: "vocabulary entries that no text was found for: {count:,} in {about}",
     Reason.CHAT_TEMPLATE: "the model's chat template",
 }
+_INSPECTED = {
+    ("audit", "passed"): "the files of {} agree with each other",
+    ("audit", "failed"): "{} disagrees with itself",
+    ("audit", "incomplete"): "tokcert cannot tell whether the files of {} agree with each other",
+    ("diff", "passed"): "{} and {} are the same in all that both state",
+    ("diff", "failed"): "{} and {} differ",
+    ("diff", "incomplete"): "tokcert cannot tell whether {} and {} are the same",
+}
 _TOO_LITTLE = (
     "Too little ran to pass: no stock profile is certified or, in a narrowed run, no check passed "
     "on a stock model. If the adapter is meant for some models only, name their profile."
@@ -32,6 +40,12 @@ _TOO_LITTLE = (
 def verdict_line(report: Report) -> str:
     verdict = report["verdict"]
     result = f"{verdict['result']}{' (own suite)' if is_own(report) else ''}"
+    if inspection := report.get("inspection"):
+        return visible(
+            f"{result}: {_INSPECTED[inspection['command'], verdict['result']]}".format(
+                *inspection["models"]
+            )
+        )
     if not verdict["compared"]:
         return f"{result}: nothing was compared"
     line = f"{result}: the ids of {_listed(verdict['compared'])}"
@@ -54,6 +68,10 @@ def not_checked_lines(report: Report) -> list[str]:
 
 
 def _not_checked(row: NotChecked) -> str:
+    if row["reason"] in (Reason.NOT_STATED, Reason.UNDECIDED):
+        return f"Not checked: {row['said']}"
+    if row["reason"] == Reason.STOPPED and not row["count"]:
+        return f"Not checked: the rest of the run. {row['said']}"
     checks, about = counted(row["count"], "check"), _listed(row["about"])
     what = _WHY_NOT[Reason(row["reason"])].format(checks=checks, count=row["count"], about=about)
     said = row["said"] if row["reason"] == Reason.STOPPED else f"It said: {row['said']}"

@@ -37,6 +37,8 @@ def tally(counts: Counts) -> str:
 def conditions(report: Report) -> str:
     """What a verdict depends on, beside the implementation."""
     suite = report["suite"]
+    if "inspection" in report:
+        return visible(f"files alone, suite {suite['version']} ({suite['digest'][:8]})")
     if "comparisons" in report:
         return visible(f"level {report['level']}, {', '.join(sources(report)) or 'no documents'}")
     suite_name = f"suite {suite['version']} ({suite['digest'][:8]})"
@@ -95,6 +97,8 @@ def claimed(report: Report) -> dict[str, Verdict]:
 
 
 def why_no_verdicts(report: Report) -> str:
+    if "inspection" in report:
+        return "Only the files were checked. No tokenizer of yours was run."
     feature_verdicts = {one for row in report["features"].values() for one in row.values()}
     if feature_verdicts - {"not claimed"}:
         return "No profile is judged: only features were checked."
@@ -109,6 +113,8 @@ def unclaimed(report: Report) -> list[str]:
 
 def finding_profiles(finding: Finding) -> str:
     """The stock ones, unless only options or robustness fail."""
+    if statements := finding.get("statements"):
+        return visible(f"{statements[0]['file']}, {statements[0]['key']}")
     stock = [name for name in finding["profiles"] if is_stock_profile(name)]
     return visible(", ".join(stock or finding["profiles"]))
 
@@ -119,6 +125,8 @@ def finding_name(finding: Finding) -> str:
 
 def extent(finding: Finding) -> str:
     """Such as `3 cases, 1,412 swept code points (all Cn)`."""
+    if "statements" in finding:
+        return "in the files"
     if found := finding.get("in_documents"):
         unit = "line" if finding["cases"][0].startswith("corpus") else "input"
         sizes = counted(finding["count"], "document"), counted(found["tokens"], "token")
@@ -148,7 +156,10 @@ def code_point_range(span: CodePointRange) -> str:
 
 def finding_rows(finding: Finding) -> list[tuple[str, str]]:
     """What a finding has to say beyond its example, each with its label."""
-    rows = []
+    rows = [
+        (one["side"] or "file", visible(f"{one['file']}, {one['key']}: {one['value']}"))
+        for one in finding.get("statements", ())
+    ]
     if stage := finding["stage"]:
         detail = "the earlier stages agree"
         if stage["name"] != "model":
@@ -181,7 +192,9 @@ def conversion_lines(report: Report) -> list[str]:
         f"{one['name']} (SHA-256{' of its metadata' * (one['format'] == 'gguf')} {one['sha256']})"
         for one in (conversion["original"], conversion["converted"])
     )
-    return [f"{converted} is judged by the answers of {original}.", *conversion["differences"]]
+    shown = {finding["explanation"] for finding in report["findings"]}
+    others = (line for line in conversion["differences"] if line not in shown)
+    return [f"{converted} is judged by the answers of {original}.", *others]
 
 
 def remarks(report: Report) -> list[str]:

@@ -1,11 +1,13 @@
 """Which of an original's checks can be put to a converted copy of it (ADR 0250)."""
 
+import re
 from collections.abc import Callable, Collection, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 from tokcert.formats.format import Format
+from tokcert.formats.sentencepiece import SENTENCEPIECE
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.operations import LITERAL_SPECIAL, SKIP_SPECIAL, InputKind, Message
 from tokcert.suite.groups import Group, Kind
@@ -23,17 +25,16 @@ class Conversion:
     """The original's."""
     lost_features: Set[str] = frozenset()
     """Those for which this very copy holds other settings than the original, or more of them."""
-    new_special_tokens: Sequence[str] = field(default_factory=list)
-    """The copy has them past the original's end."""
-    takes_empty_text: bool = True
+    leaves_out: Callable[[Record], bool] | None = None
+    """What else this very copy cannot be asked."""
 
     def carried_over(self, group: Group, inputs_of: Inputs) -> Group | None:
         """The group as the copy is asked it, with its inputs still at their indexes."""
         is_set = map(group.parameters.get, self.copy.unset_parameters)
         if group.kind is Kind.REFUSAL or any(is_set) or not self._has(group.needs):
             return None
-        # Only the same format has the same spellings, spans and settings to go by.
-        want = [one for one in group.want if self.copy is self.original and self._has([one])]
+        # Only the same file has the same spellings, spans and settings to go by.
+        want = [one for one in group.want if self._is_same_file and self._has([one])]
         if group.want and not want:
             return None
         carried = replace(
@@ -42,7 +43,7 @@ class Conversion:
             needs=self._renamed(group.needs),
             inputs=[replace(one, needs=self._renamed(one.needs)) for one in group.inputs],
         )
-        if self._markers and group.operation.input_kind is InputKind.IDS:
+        if self._is_from_model_file and group.operation.input_kind is InputKind.IDS:
             # A .model writes no control piece, whatever it is told.
             carried = replace(carried, parameters=group.parameters | {SKIP_SPECIAL.name: True})
         if group.is_sweep:
@@ -52,30 +53,32 @@ class Conversion:
         return replace(carried, left_out=left_out) if len(left_out) < count else None
 
     def _left_out(self, group: Group, count: int, inputs_of: Inputs) -> list[int]:
-        if group.is_bulk and not self.unaskable_spellings and self.takes_empty_text:
+        if group.is_bulk and not (self._markers or self.leaves_out):
             return []
-        inputs = inputs_of(group)
-        spellings = [] if LITERAL_SPECIAL.name in group.parameters else self.unaskable_spellings
-        return [at for at in range(count) if not self.can_ask(inputs[at], spellings)]
+        inputs, is_literal = inputs_of(group), LITERAL_SPECIAL.name in group.parameters
+        return [at for at in range(count) if not self.can_ask(inputs[at], is_literal=is_literal)]
 
-    @cached_property
-    def unaskable_spellings(self) -> list[str]:
-        """They are ordinary text to one side, and tokens to the other."""
-        return [*self._markers, *self.new_special_tokens]
-
-    def can_ask(self, record: Record, spellings: list[str]) -> bool:
-        if not self._has(record.needs):
+    def can_ask(self, record: Record, *, is_literal: bool = False) -> bool:
+        if not self._has(record.needs) or (self.leaves_out and self.leaves_out(record)):
             return False
-        if not isinstance(record.input, str):
-            # What a .model writes for its unknown piece is in no other format.
-            return not self._markers or self.vocabulary.unknown_id not in record.token_ids
-        is_spelt = any(spelling in record.text for spelling in spellings)
-        return not is_spelt and (self.takes_empty_text or bool(record.text))
+        if isinstance(record.input, str):
+            return is_literal or not (self._markers and self._markers.search(record.text))
+        # What a .model writes for its unknown piece is in no other format.
+        return not (self._is_from_model_file and self.vocabulary.unknown_id in record.token_ids)
 
     @property
-    def _markers(self) -> list[str]:
-        markers = () if self.copy is self.original else self.vocabulary.markers
-        return [self.vocabulary.tokens[id] for id in markers]
+    def _is_same_file(self) -> bool:
+        return self.original is (self.copy.folder_of or self.copy)
+
+    @property
+    def _is_from_model_file(self) -> bool:
+        return self.original is SENTENCEPIECE and not self._is_same_file
+
+    @cached_property
+    def _markers(self) -> re.Pattern[str] | None:
+        """Their spellings are ordinary text to the original, and tokens to the copy."""
+        spellings = [re.escape(self.vocabulary.tokens[id]) for id in self.vocabulary.markers]
+        return re.compile("|".join(spellings)) if spellings and not self._is_same_file else None
 
     def _renamed(self, needs: Sequence[str]) -> list[str]:
         old, new = self.original.special_tokens_feature, self.copy.special_tokens_feature

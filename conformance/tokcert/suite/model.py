@@ -28,6 +28,8 @@ class Model:
     """The permitted variant under which this one may be refused."""
     converted_from: dict[str, Any] | None = None
     """The `name`, `format`, `path` and `options` of the model that gives this one's answers."""
+    beside: list[str] | None = None
+    """The model's other files, such as tokenizer_config.json, which an adapter may read."""
 
     @property
     def key(self) -> str:
@@ -51,7 +53,7 @@ class Model:
 
     @property
     def files(self) -> list[str]:
-        own = [self.path, *(self.options[key] for key in self._path_options)]
+        own = [self.path, *(self.options[key] for key in self._path_options), *(self.beside or ())]
         return own + self.original.files if self.converted_from else own
 
     @property
@@ -64,7 +66,8 @@ class Model:
             options[key] = spelled(inside(folder, options[key]))
         if "added_tokens" in options and not added_tokens:
             options["added_tokens"] = []
-        path = spelled(inside(folder, self.path))
+        file = inside(folder, self.path)
+        path = spelled(file.parent if format_named(self.format).folder_of else file)
         request = {"model": self.name, "format": self.format, "path": path, "options": options}
         return {"op": "load", **request}
 

@@ -58,6 +58,7 @@ class Suite:
         self.models = {key: Model(**entry) for key, entry in self.manifest["models"].items()}
         self._check_references(path)
         self._groups: dict[str, list[Group]] = {}
+        self._carried_over: dict[str, list[Group]] = {}
         self._model_folders: dict[str, Path] = {}
         self._vocabulary: tuple[Model, Vocabulary] | None = None
 
@@ -81,14 +82,20 @@ class Suite:
         return str(self.cases[case]["rules"][0])
 
     def groups(self, model: Model) -> list[Group]:
+        """As the adapter is asked them."""
+        if self.copy is None:
+            return self.recorded_groups(model)
+        if model.key not in self._carried_over:
+            conversion = self.copy.conversion
+            carried = (conversion.carried_over(g, self.inputs) for g in self.recorded_groups(model))
+            self._carried_over[model.key] = list(filter(None, carried))
+        return self._carried_over[model.key]
+
+    def recorded_groups(self, model: Model) -> list[Group]:
         if model.oracle not in self._groups:
-            groups = self.read(
+            self._groups[model.oracle] = self.read(
                 model.oracle, "oracle", lambda oracle: list(map(Group.from_json, oracle["groups"]))
             )
-            if self.copy:
-                carried = (self.copy.conversion.carried_over(one, self.inputs) for one in groups)
-                groups = list(filter(None, carried))
-            self._groups[model.oracle] = groups
         return [group for group in self._groups[model.oracle] if group.model == model.key]
 
     def format_sent(self, model: Model) -> str:

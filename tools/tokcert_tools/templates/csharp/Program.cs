@@ -6,7 +6,7 @@ using Reply = System.Collections.Generic.Dictionary<string, object>;
 
 // ---- YOUR TOKENIZER: change this part only ----
 const string Name = "my-tokenizer", Version = "0.1.0";
-string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+string[] formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder
 // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
 string[] features = [];
 

@@ -16,7 +16,7 @@ type encoder func(text string) ([]int, error)
 // ---- YOUR TOKENIZER: change this part only ----
 const name, version = "my-tokenizer", "0.1.0"
 
-var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+var formats = []string{"vocab_txt"} // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder
 
 // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
 var features = []string{}

@@ -18,7 +18,7 @@ public class Adapter {
 
     // ---- YOUR TOKENIZER: change this part only ----
     static final String NAME = "my-tokenizer", VERSION = "0.1.0";
-    // Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf.
+    // Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder.
     static final List<String> FORMATS = List.of("vocab_txt");
     // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
     static final List<String> FEATURES = List.of();

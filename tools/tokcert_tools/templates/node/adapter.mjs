@@ -7,7 +7,7 @@ class Unsupported extends Error {}
 // ---- YOUR TOKENIZER: change this part only ----
 const name = "my-tokenizer";
 const version = "0.1.0";
-const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+const formats = ["vocab_txt"]; // or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder
 // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
 const features = [];
 

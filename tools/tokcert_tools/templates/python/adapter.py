@@ -8,7 +8,8 @@ from typing import Any
 
 # ---- YOUR TOKENIZER: change this part only ----
 NAME, VERSION = "my-tokenizer", "0.1.0"
-FORMATS = ["vocab_txt"]  # or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf
+# Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder.
+FORMATS = ["vocab_txt"]
 # Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
 FEATURES: list[str] = []
 

@@ -9,7 +9,7 @@ type Encode = Box<dyn FnMut(&str) -> Outcome<Vec<u32>>>;
 // ---- YOUR TOKENIZER: change this part only ----
 const NAME: &str = "my-tokenizer";
 const VERSION: &str = "0.1.0";
-// Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, gguf.
+// Or vocab_merges, sentencepiece, tokenizer_json, tiktoken, tekken, gguf, model_folder.
 const FORMATS: &[&str] = &["vocab_txt"];
 // Such as "decode", "stream" or "literal_special_tokens": see docs/write-an-adapter.md.
 const FEATURES: &[&str] = &[];
