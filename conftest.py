@@ -12,10 +12,13 @@ from tokcert.storage.canonical import dump
 from tokcert.suite import suite
 from tokcert_generator import workers
 from tokcert_generator.compare import live_faults
+from tokcert_generator.inspection import probes
 from tokcert_generator.own_model import faults, selection
 from tokcert_generator.recording import generate
 from tokcert_generator.spec import adrs, cases, declarations
 from tokcert_generator.spec.cases import read_cases
+
+_case_texts = cache(probes.case_texts)
 
 
 def pytest_configure():
@@ -88,3 +91,10 @@ def few_cases(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(workers, "_WORTH_A_POOL", 100)
     monkeypatch.setattr(live_faults.LiveFaults, "fault_of", lambda *_: None)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))
+
+
+@pytest.fixture
+def few_probes(monkeypatch):
+    """For `diff` on tiny models: the cases are read once, and fewer texts are drawn."""
+    monkeypatch.setattr(probes, "case_texts", lambda select: list(_case_texts(tuple(select))))
+    monkeypatch.setattr(probes, "_FUZZED", 100)

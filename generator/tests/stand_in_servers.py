@@ -61,6 +61,13 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
         self.close_connection = server.hangs_up
 
+    def do_GET(self):
+        content = json.dumps(self.server.settings).encode()
+        self.send_response(200 if self.server.settings else 404)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
     def log_message(self, *arguments):
         pass
 
@@ -70,6 +77,7 @@ def serving(answer, model=None, *, hangs_up=False):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answer, server.seen, server.hangs_up = answer, [], hangs_up
         server.tokenizer = model and Tokenizer.from_file(str(model / "tokenizer.json"))
+        server.settings = {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda request, address: None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

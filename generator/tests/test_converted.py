@@ -3,20 +3,39 @@
 import hashlib
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from conversions import TINY, original, report_of, write_gguf
-from own_files import tokcert
+from own_files import tokcert, write_model
+from shipped_models import (
+    MISTRAL,
+    TEMPLATE,
+    chat_folder,
+    chat_gguf,
+    first_finding,
+    gguf_of,
+    with_tokens,
+)
+from stand_in_servers import llama_server, serving
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers
 
 from tokcert.formats.tiktoken import TIKTOKEN
-from tokcert_generator.converted.entries import Entries, differences
+from tokcert.storage.bundled import bundled
+from tokcert.suite.records import Record
+from tokcert_generator.converted.copy import open_copy
 from tokcert_generator.formats.encodings import PATTERNS
+from tokcert_generator.formats.sentencepiece_proto import parse
+from tokcert_generator.inspection.of_copy import file_checks
+from tokcert_generator.own_model import selection
+from tokcert_generator.spec.cases import read_cases
+from tokcert_reference.adapter import ReferenceAdapter
 
 DROPS_TABS = f"{Path(__file__).with_name('conversions.py')}:DropsTabs"
 QUICK = ("--sweep", "none")
 
-pytestmark = pytest.mark.usefixtures("few_cases")
+pytestmark = pytest.mark.usefixtures("few_cases", "few_probes")
 
 
 def sides(findings):
@@ -33,19 +52,21 @@ def test_a_right_gguf_is_certified_and_its_weights_are_not_read(tmp_path):
     assert conversion["converted"] == {"name": gguf.name, "format": "gguf", "sha256": digest}
     content = (model / "tokenizer.json").read_bytes()
     assert conversion["original"]["sha256"] == hashlib.sha256(content).hexdigest()
-    assert "agree" in conversion["differences"][0]
-    assert "no fault" in conversion["differences"][1]
+    assert conversion["differences"] == []
 
 
-@pytest.mark.slow
-def test_a_wrong_pre_is_put_down_to_the_file(tmp_path):
+def test_a_wrong_pre_comes_first_and_no_oracle_is_recorded(tmp_path, capsys):
     chosen = ["--model", original(tmp_path), "--converted", write_gguf(tmp_path, pre="gpt-2")]
-    code, report = report_of(tmp_path, "run", *chosen, *QUICK, "reference")
-    assert (code, sides(report["findings"])) == (1, {"file"})
-    assert any("pre is gpt-2" in note and "qwen2" in note for note in report["notes"])
-    assert "--converted" in report["findings"][0]["rerun"]
+    code, report = report_of(tmp_path, "run", *chosen, "reference")
+    (finding,) = report["findings"]
+    assert (code, finding["statements"][0]["key"]) == (1, "tokenizer.ggml.pre")
+    assert "qwen2" in finding["explanation"]
+    assert "--converted" in finding["rerun"]
+    assert report["verdict"]["stopped"]
+    assert "Recording" not in capsys.readouterr().err
 
     code, report = report_of(tmp_path, "compare", *chosen, "--fuzz", 200, "reference")
+    assert report["findings"][0]["statements"] == finding["statements"]
     assert (code, sides(report["findings"])) == (1, {"file"})
 
 
@@ -55,9 +76,172 @@ def test_a_difference_that_was_seen_fails_though_no_check_meets_it(tmp_path):
     document["model"]["vocab"]["\u0100x"] = document["model"]["vocab"].pop("\u0100")
     copy.write_text(json.dumps(document))
     chosen = ["--model", model, "--converted", copy, "--select", "prose/english*"]
-    code, report = report_of(tmp_path, "run", *chosen, "tokenizers")
-    assert (code, report["findings"]) == (1, [])
-    assert "copy.json has another vocabulary. Entries renamed: 1" in report["problems"][0]
+    found = ("0261.same-vocabulary", "copy.json", "model.vocab")
+    assert first_finding(tmp_path, "run", *chosen, "tokenizers") == (1, found)
+
+
+@pytest.mark.slow
+def test_a_wrong_eos_and_template_fail_a_run_until_they_are_known(tmp_path):
+    folder, known = chat_folder(tmp_path / "mine"), tmp_path / "known.toml"
+    gguf = chat_gguf(folder, eos_token_id=0, template=TEMPLATE + "!")
+    chosen = ["--model", folder, "--converted", gguf, "reference"]
+    code, report = report_of(tmp_path, "run", *chosen)
+    assert [one["rules"] for one in report["findings"]] == [
+        ["0261.same-roles"],
+        ["0261.same-template"],
+    ]
+    assert (code, report["verdict"]["stopped"]) == (1, False)
+    assert "certified" not in {
+        *report["profiles"].values(),
+        *report["features"]["json-bpe"].values(),
+    }
+
+    chosen += [*QUICK, "--known-failures", known]
+    assert tokcert("run", *chosen, "--update-known-failures") == 0
+    code, report = report_of(tmp_path, "run", *chosen)
+    assert (code, report["summary"]["known"]) == (0, 2)
+    chat_gguf(folder, eos_token_id=0, template=TEMPLATE + "?")
+    assert first_finding(tmp_path, "run", *chosen)[1][0] == "0261.same-template"
+
+
+def test_a_file_on_trial_is_not_repaired(tmp_path):
+    limits = {
+        "truncation": {"max_length": 8, "strategy": "LongestFirst", "stride": 0},
+        "model/dropout": 0.5,
+    }
+    copy = chat_folder(tmp_path / "copy", {"tokenizer.json": limits}) / "tokenizer.json"
+    chosen = ["--model", chat_folder(tmp_path / "mine"), "--converted", copy, "tokenizers"]
+    code, report = report_of(tmp_path, "run", *chosen)
+    keys = [one["statements"][0]["key"] for one in report["findings"]]
+    assert (code, keys) == (1, ["truncation", "model.dropout"])
+
+
+class Recording(ReferenceAdapter):
+    loaded = None
+
+    def load(self, **request):
+        Recording.loaded = request["format"], request["path"]
+        super().load(**request)
+
+
+def test_a_copy_may_be_a_folder_which_each_adapter_gets_as_it_reads_it(tmp_path, monkeypatch):
+    copy = chat_folder(tmp_path / "copy")
+    chosen = ["--model", chat_folder(tmp_path / "mine"), "--converted", copy, "--fuzz", 20]
+    monkeypatch.setattr("tokcert_reference.adapter.ReferenceAdapter", Recording)
+    assert tokcert("compare", *chosen, "reference") == 0
+    assert Recording.loaded == ("model_folder", str(copy))
+    assert tokcert("compare", *chosen, "tokenizers") == 0
+
+
+@pytest.mark.slow
+def test_what_a_copy_cannot_be_asked_is_counted(tmp_path):
+    model = original(tmp_path)
+    _, alone = report_of(tmp_path, "run", "--model", model, *QUICK, "reference")
+    _, copied = report_of(
+        tmp_path, "run", "--model", model, "--converted", write_gguf(tmp_path), *QUICK, "reference"
+    )
+    (row,) = (row for row in copied["not_checked"] if row["reason"] == "not_comparable")
+    on_files = sum(
+        sum(one.values()) for case, one in copied["cases"].items() if case.startswith("files/")
+    )
+    assert row["count"] > 0
+    assert sum(copied["summary"].values()) - on_files == sum(alone["summary"].values())
+
+
+class SeeksNoControlTokens(ReferenceAdapter):
+    def encode(self, **request):
+        return super().encode(**request | {"literal_special_tokens": True})
+
+
+@pytest.mark.slow
+def test_an_engine_is_asked_the_tokens_that_a_model_files_settings_add(tmp_path, monkeypatch):
+    folder = write_model(tmp_path / "mine", {"added_tokens.json": {"<|im_end|>": 32000}})
+    shutil.copy(MISTRAL, folder)
+    gguf = gguf_of(MISTRAL, tmp_path / "model.gguf", with_tokens("<|im_end|>", kind=3))
+    chosen = ["compare", "--model", folder, "--converted", gguf, "--fuzz", 20, "reference"]
+    assert first_finding(tmp_path, *chosen) == (0, None)
+    monkeypatch.setattr("tokcert_reference.adapter.ReferenceAdapter", SeeksNoControlTokens)
+    assert first_finding(tmp_path, *chosen) == (
+        1,
+        ("0261.same-vocabulary", "reference", "tokenizer.ggml.tokens"),
+    )
+
+
+def shifted_folder(folder):
+    """As XLM-R's: its tokenizer.json has each piece of its .model one id further on."""
+    proto = parse((TINY / "unigram-as-written/tokenizer.model").read_bytes())
+    pieces = [(one.piece, one.score) for one in proto.pieces]
+    tokenizer = Tokenizer(models.Unigram([("<s>", 0.0), *pieces], unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never", split=False)
+    tokenizer.add_special_tokens(["<s>", "<pad>", "</s>", "<unk>"])
+    return write_model(
+        folder,
+        {
+            "tokenizer.json": tokenizer.to_str(),
+            "sentencepiece.bpe.model": proto.SerializeToString(),
+        },
+    )
+
+
+@pytest.mark.slow
+def test_a_gguf_with_the_ids_of_a_shifted_models_tokenizer_json_is_right(tmp_path):
+    def shift(values):
+        for key, first in (("tokens", "<s>"), ("scores", 0.0), ("token_type", 3)):
+            values[key].insert(0, first)
+
+    folder = shifted_folder(tmp_path / "mine")
+    model, path = folder / "sentencepiece.bpe.model", tmp_path / "model.gguf"
+    usual = {"precompiled_charsmap": None, "add_eos_token": False}
+    chosen = ["run", "--model", folder, "--converted", path, *QUICK, "reference"]
+    assert first_finding(tmp_path, "audit", folder) == (0, None)
+    gguf_of(model, path, shift, **usual)
+    assert first_finding(tmp_path, *chosen) == (0, None)
+    gguf_of(model, path, **usual)
+    assert first_finding(tmp_path, *chosen)[1][0] == "0261.same-vocabulary"
+
+
+def test_bytes_that_are_no_text_are_not_held_against_a_tokenizer_json(tmp_path):
+    model = TINY / "bpe-no-prefix/tokenizer.model"
+    ids = {one.piece: id for id, one in enumerate(parse(model.read_bytes()).pieces)}
+    merges = [("▁", "a"), ("a", "b"), ("▁a", "b"), ("▁", "ab")]
+    tokenizer = Tokenizer(models.BPE(ids, merges, unk_token="<unk>", byte_fallback=True))
+    tokenizer.normalizer = normalizers.Replace(" ", "▁")
+    tokenizer.decoder = decoders.Sequence(
+        [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+    )
+    tokenizer.add_special_tokens(["<unk>", "<s>", "</s>"])
+    tokenizer.add_tokens(["<turn>"])
+    tokenizer.save(str(tmp_path / "new.json"))
+    chosen = ["--model", model, "--converted", tmp_path / "new.json", *QUICK]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            selection,
+            "read_cases",
+            lambda spec: read_cases(spec, ["vocabulary/*", "sentencepiece_decoding/*"]),
+        )
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path))
+        code, report = report_of(tmp_path, "run", *chosen, "tokenizers")
+    assert (code, report["findings"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        ({}, None),
+        ({"eos_token": "<|im_start|>"}, "tokenizer.ggml.eos_token_id"),
+        ({"eos_token": "SECRET"}, "tokenizer.ggml.eos_token_id"),
+        ({"chat_template": "SECRET"}, "tokenizer.chat_template"),
+    ],
+)
+def test_what_a_llama_server_says_of_its_model_is_compared(tmp_path, capsys, settings, key):
+    folder = chat_folder(tmp_path / "mine")
+    with serving(llama_server, folder) as server:
+        server.settings = {"eos_token": "<|im_end|>", "chat_template": TEMPLATE} | settings
+        code, found = first_finding(
+            tmp_path, "compare", "--model", folder, "--url", server.url, "--fuzz", 5
+        )
+    assert (code, found and found[2]) == (int(bool(key)), key)
+    assert "SECRET" not in "".join([*capsys.readouterr(), (tmp_path / "report.json").read_text()])
 
 
 def test_a_wrong_engine_is_not_put_down_to_the_file(tmp_path):
@@ -96,21 +280,6 @@ def test_possessive_braces_left_in_a_tokenizer_json(tmp_path, digits, blamed):
     assert (code, sides(report["findings"])) == (len(blamed), blamed)
 
 
-def test_what_differs_between_two_vocabularies():
-    ours = Entries(dict(enumerate("abcdeg")), {4}, set(), ["a b", "b c", "c d"])
-    theirs = Entries(dict(enumerate("acbXeaP")), set(), {4}, ["c d", "a b", "a a"])
-    assert differences(ours, theirs) == [
-        'Entries lost: 1, such as "g" at 5.',
-        'Entries renamed: 1, such as "d" to "X" at 3.',
-        'Entries moved: 2, such as "b" from 1 to 2; "c" from 2 to 1.',
-        'Token types changed: 1, such as "e" from special to added.',
-        'Merges lost: 1, such as "b c".',
-        'Merges added: 1, such as "a a".',
-        'The merges are in another order, from "a b" on.',
-        "Ids that the original does not use, which is no fault: 1.",
-    ]
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -145,3 +314,16 @@ def test_overflow_is_asked_of_a_model_that_truncates(tmp_path):
     assert code == 0
     assert report["features"]["json-overflow-options"]["overflow"] == "partial"
     assert report["cases"]["word_ids_and_overflow/long-text"]["passed"]
+
+
+def test_names_that_an_older_converter_left_unmarked_are_no_finding(tmp_path):
+    def unmark(values):
+        values["tokens"] = [one.replace("\u2581[unused", "[unused") for one in values["tokens"]]
+
+    model = bundled("oracles") / "models/bert-base-uncased/tokenizer.json"
+    gguf = gguf_of(model, tmp_path / "bert.gguf", unmark)
+    with open_copy(str(model), gguf, None, {}) as copy:
+        assert not [one for one in file_checks(copy) if one.outcome == "failed"]
+        unused, ordinary = (Record([id], answer={"decoded": ""}) for id in (2, 2000))
+        assert copy.conversion.can_ask(ordinary)
+        assert not copy.conversion.can_ask(unused)

@@ -128,8 +128,8 @@ def test_a_reports_type_has_its_schemas_keys(typed, name, path):
 def test_each_format_has_one_handler_and_one_authority():
     assert sorted(handler.format.name for handler in HANDLERS) == sorted(FORMATS)
     defined = [name for one in AUTHORITIES.values() for name in one.formats]
-    # A GGUF's answers are its original's.
-    assert sorted([*defined, "gguf"]) == sorted(FORMATS)
+    # The answers of a GGUF and of a folder are their original's.
+    assert sorted([*defined, "gguf", "model_folder"]) == sorted(FORMATS)
     assert set(ReferenceAdapter().hello()["formats"]) == FORMATS.keys()
     assert all(one.features <= FEATURES for one in FORMATS.values())
 

@@ -15,6 +15,7 @@ from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.survival import judge_fault
 from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
 from tokcert_generator.spec.adrs import read_adrs, standing_rules
+from tokcert_generator.spec.file_cases import read_file_cases
 from tokcert_generator.swapping.steps import step
 
 ORACLES = bundled("oracles")
@@ -58,7 +59,8 @@ def causes_of_unseen(fault_id, model, *beside):
 
 def test_every_standing_rule_has_a_fault_and_every_fault_a_sentence():
     faults = all_faults().values()
-    assert {fault.rule for fault in faults} == set(
+    on_files = {case["rule"] for case in read_file_cases(bundled("spec"))}
+    assert {fault.rule for fault in faults} | on_files == set(
         standing_rules(read_adrs(bundled("spec") / "adr"))
     )
     assert [fault.id for fault in faults if not fault.symptom.endswith(".")] == []

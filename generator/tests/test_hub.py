@@ -77,3 +77,10 @@ def test_a_mirrors_bare_404_is_told_apart_too(monkeypatch, exists, said):
     monkeypatch.setattr(huggingface_hub, "model_info", lambda repository: exists)
     with pytest.raises(InputError, match=said):
         find_source("team/model@v9")
+
+
+@pytest.mark.parametrize("page", ["team/model", "team/model/", "team/model/tree/main"])
+def test_a_models_page_stands_for_its_id(repository, page):
+    bert_folder(repository / "snapshots" / COMMIT)
+    mark_absent(repository, ABSENT)
+    assert find_source(f"https://huggingface.co/{page}") == find_source("team/model")

@@ -5,14 +5,18 @@ import shutil
 import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import pytest
+from conversions import TINY, report_of
 from own_files import VOCAB, bert_folder, tokcert, write_model
+from shipped_models import chat_folder
 
 from tokcert.console.errors import InputError
 from tokcert_generator.own_model import cache
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.own_model.selection import plan_own_model
+from tokcert_reference.adapter import ReferenceAdapter
 
 UNIGRAM = """{"padding": {"strategy": {"Fixed": 8}, "direction": "Right", "pad_id": 0,
  "pad_type_id": 0, "pad_token": "a"}, "truncation" :{"max_length": 2, "strategy": "LongestFirst",
@@ -55,7 +59,8 @@ def test_a_folder_gives_every_format_and_a_file_its_own(tmp_path):
 
 def test_padding_and_truncation_go_and_nothing_else_is_respelled(tmp_path):
     own = opened(write_model(tmp_path, {"tokenizer.json": UNIGRAM}))
-    copy, for_overflow = own.files.values()
+    copy, as_saved, for_overflow = own.files.values()
+    assert as_saved.decode() == UNIGRAM
     assert copy.decode() == '{"padding": null, "truncation" :null,' + UNIGRAM.partition("0},")[2]
     assert json.loads(for_overflow)["truncation"]["max_length"] == 2
     assert "sets truncation and padding" in own.notes[1]
@@ -72,14 +77,14 @@ def test_a_byte_order_mark_is_dropped_and_said(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("files", "given", "complaint"),
     [
-        ({}, "", "holds no vocab.txt, .* or rank file"),
+        ({}, "", "holds no vocab.txt, .* or tekken.json"),
         ({}, "vocab.txt", "no such file"),
         ({"vocab.json": {"a": 0}}, "vocab.json", "Put its merges.txt beside it"),
         (PAIR | {"merges.txt": "a c\n"}, "", "upstream cannot load this as vocab_merges"),
         (PAIR | {"merges.txt": "#version: 0.2\ra b\r"}, "", "end in CR alone"),
         (PAIR | {"merges.txt": "#version: 0.2\na b\n\n"}, "", "line 3 is not two tokens"),
         ({"tokenizer.json": UNIGRAM[:-9]}, "", "not valid JSON"),
-        ({"config.json": {"layers": [2]}}, "config.json", "is no tokenizer.json"),
+        ({"layers.json": {"layers": [2]}}, "layers.json", "is no tokenizer.json"),
         ({"a.model": "version https://git-lfs.github.com/spec/v1"}, "", "Git LFS pointer"),
         ({"a.model": b"\x0a\xff\xff"}, "", "upstream cannot load this as sentencepiece"),
         ({"vocab.txt": "a\n", "tokenizer_config.json": {"do_lower_case": "no"}}, "", "true or"),
@@ -131,6 +136,47 @@ def test_a_model_that_the_reference_refuses_and_upstream_half_answers(
     assert (entry / "unicode.json").read_bytes() == (sound / "unicode.json").read_bytes()
 
 
+class ReadsTheFolder(ReferenceAdapter):
+    """As transformers.js, it needs the tokenizer_config.json beside its file."""
+
+    seen = None
+
+    def load(self, **request):
+        path = Path(request["path"])
+        folder = path if path.is_dir() else path.parent
+        files = {one.name: one.read_bytes() for one in folder.iterdir()}
+        ReadsTheFolder.seen[request["format"], request["model"]] = files
+        super().load(**request)
+
+
+@pytest.mark.slow
+def test_an_adapter_gets_the_users_own_files(tmp_path, monkeypatch, few_cases):
+    padding = {
+        "strategy": {"Fixed": 9},
+        "direction": "Right",
+        "pad_id": 0,
+        "pad_type_id": 0,
+        "pad_token": "!",
+    }
+    folder = chat_folder(
+        tmp_path / "mine", {"tokenizer.json": {"padding": padding}}, {"own.py": ""}
+    )
+    monkeypatch.setattr(ReadsTheFolder, "seen", seen := {})
+    monkeypatch.setattr("tokcert_reference.adapter.ReferenceAdapter", ReadsTheFolder)
+    assert tokcert("run", "--model", folder, "--sweep", "none", "reference") == 0
+    own = {path.name: path.read_bytes() for path in folder.glob("*.json")}
+    assert seen["model_folder", "mine"] == seen["tokenizer_json", "mine-as-saved"] == own
+    assert seen["tokenizer_json", "mine"].keys() == own.keys()
+
+
+@pytest.mark.slow
+def test_a_tekken_json_is_a_model(tmp_path, few_cases):
+    model = shutil.copy(TINY / "tekken-listed/tekken.json", tmp_path)
+    for adapter in ("mistral-common", "reference"):
+        code, report = report_of(tmp_path, "run", "--model", model, adapter)
+        assert (code, report["profiles"]["tekken"]) == (0, "certified")
+
+
 def test_a_hub_id_fetches_tokenizer_files_alone(tmp_path, monkeypatch):
     asked = {}
 
@@ -142,7 +188,7 @@ def test_a_hub_id_fetches_tokenizer_files_alone(tmp_path, monkeypatch):
     own = opened("team/their-model@v2")
     assert (asked["repository"], asked["revision"]) == ("team/their-model", "v2")
     assert all(
-        name.endswith((".json", ".txt", ".model", ".tiktoken", ".jinja"))
+        name.endswith((".json", ".txt", ".model", ".model.v*", ".tiktoken", ".jinja"))
         for name in asked["allow_patterns"]
     )
     assert "team/their-model at abc123" in own.notes[0]

@@ -43,7 +43,7 @@ def test_a_published_file_is_known_under_any_name_and_line_end(tmp_path):
     [
         (RANKS, None, "Give it with --pattern"),
         (RANKS, "lama3", "Did you mean llama3?"),
-        (RANKS, "(", "upstream cannot load"),
+        (RANKS, "(", "--pattern: tiktoken cannot read"),
         (RANKS + "YWJj\n", "qwen", "line 261 is not base64"),
         (RANKS + "YWJj 7\n", "qwen", "2 tokens have the rank 7"),
     ],
@@ -66,19 +66,3 @@ def test_a_rank_file_with_its_pattern_certifies(tmp_path, monkeypatch):
 def test_a_pattern_needs_a_rank_file(tmp_path):
     with pytest.raises(InputError, match="Drop --pattern"):
         opened(bert_folder(tmp_path, do_lower_case=True), "qwen")
-
-
-def test_tekken_is_said_not_to_be_supported(tmp_path):
-    write_model(tmp_path, {"tekken.json": {"config": {}, "vocab": []}})
-    for path in tmp_path, tmp_path / "tekken.json":
-        with pytest.raises(InputError, match=r"tekken\.json is not supported"):
-            opened(path)
-
-
-@pytest.mark.parametrize(
-    "files", [{"tokenizer.model": "no protobuf"}, {"tokenizer.json": "{"}, {"a.tiktoken": RANKS}]
-)
-def test_an_unreadable_file_does_not_block_the_rest(tmp_path, files):
-    own = opened(write_model(bert_folder(tmp_path, do_lower_case=True), files))
-    assert [model.format for model in own.models.values()] == ["vocab_txt"]
-    assert any(note.startswith(f"Not tested: {min(files)}") for note in own.notes)

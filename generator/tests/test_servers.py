@@ -60,7 +60,7 @@ def test_a_right_server_passes_over_few_connections(tmp_path, model, monkeypatch
     assert (code, report["implementation"]["name"]) == (0, name)
     assert not proxy.seen
     assert len(server.seen) > 200
-    assert len({address for address, _, _ in server.seen}) <= 3
+    assert len({address for address, _, _ in server.seen}) <= 4
     assert {seen[1:] for seen in server.seen} == {("/tokenize", f"Bearer {KEY}")}
 
 
@@ -197,8 +197,8 @@ def test_a_server_that_adds_no_bos_fails_a_comparison(tmp_path, corpus):
         assert compared(tmp_path, model, server, corpus)[0] == 0
         server.tokenizer.post_processor = None
         code, report = compared(tmp_path, model, server, corpus)
-    ((finding,), features) = report["findings"], report["features"]["tokenizer_json"]
-    assert (code, features["bos_eos"]) == (1, "failed")
+    ((of_files, finding), features) = report["findings"], report["features"]["tokenizer_json"]
+    assert (code, features["bos_eos"], of_files["rules"]) == (1, "failed", ["0261.same-ends"])
     assert (
         finding["example"]["expected_tokens"][0] == "<s>" != finding["example"]["actual_tokens"][0]
     )

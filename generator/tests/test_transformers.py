@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conversions import report_of
 from own_files import tokcert, write_model
 
 from tokcert.console.errors import InputError
@@ -43,7 +44,7 @@ def vocabularies():
 def ours(path):
     """Upstream's ids by format, and the notes."""
     with open_model(str(path), None) as own:
-        models = own.models.values()
+        models = (file.model for file in own.tokenizers.values())
         ids = {model.format: load_upstream(model, own.folder).ids(TEXTS) for model in models}
         return ids, " ".join(own.notes)
 
@@ -101,34 +102,51 @@ def test_settings_are_followed(transformers, vocabularies, tmp_path, format_name
     assert said in notes
 
 
+@pytest.mark.usefixtures("few_cases")
 @pytest.mark.parametrize(
-    ("name", "change", "said"),
+    ("name", "change"),
     [
-        ("BertTokenizer", {"do_lower_case": True}, "do_lower_case is true in tokenizer_config"),
-        ("BertTokenizer", {"tokenize_chinese_chars": False}, "tokenize_chinese_chars is false"),
-        ("BertTokenizer", {"strip_accents": True}, "strip_accents is true"),
-        ("GPT2Tokenizer", {"add_prefix_space": True}, "add_prefix_space is true"),
-        ("GPT2Tokenizer", {"added_tokens_decoder": {"1259": NEW}}, "transformers adds <new>"),
-        ("GPT2Tokenizer", {"pad_token": "<extra>"}, "transformers adds <extra>"),
+        ("BertTokenizer", {"do_lower_case": True}),
+        ("BertTokenizer", {"tokenize_chinese_chars": False}),
+        ("BertTokenizer", {"strip_accents": True}),
+        ("GPT2Tokenizer", {"add_prefix_space": True}),
+        ("GPT2Tokenizer", {"added_tokens_decoder": {"1259": NEW}}),
+        ("GPT2Tokenizer", {"pad_token": "<extra>"}),
     ],
 )
-def test_a_config_against_its_tokenizer_json_is_said(
-    transformers, vocabularies, tmp_path, name, change, said
+def test_a_config_against_its_tokenizer_json_is_shown_by_the_loader_and_by_the_audit(
+    transformers, vocabularies, tmp_path, name, change
 ):
-    format_name = BY_CLASS[name].format
+    format_name, folder, corpus = BY_CLASS[name].format, tmp_path / "mine", tmp_path / "texts.txt"
     settings = {"do_lower_case": False} if format_name == "vocab_txt" else {}
-    write_model(tmp_path, vocabularies[format_name] | config(name, **settings))
-    saved = transformers.AutoTokenizer.from_pretrained(tmp_path, local_files_only=True)
-    saved.backend_tokenizer.save(str(tmp_path / "tokenizer.json"))
-    ids, notes = ours(tmp_path)
-    assert ids[format_name] == ids["tokenizer_json"] == theirs(transformers, tmp_path)
-    assert "transformers" not in notes
+    write_model(folder, vocabularies[format_name] | config(name, **settings))
+    saved = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    saved.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    corpus.write_text("\n".join(TEXTS), "utf-8")
+    asking = ["compare", "--model", folder, "--corpus", corpus, "transformers"]
+    assert (tokcert(*asking), tokcert("audit", folder)) == (0, 0)
 
-    write_model(tmp_path, config(name, **settings | change))
-    ids, notes = ours(tmp_path)
-    assert ids[format_name] == theirs(transformers, tmp_path) != ids["tokenizer_json"]
-    assert said in notes
-    assert said in ours(tmp_path / "tokenizer.json")[1]
+    write_model(folder, config(name, **settings | change))
+    code, report = report_of(tmp_path, *asking)
+    example = report["findings"][0]["example"]
+    loader = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    assert loader.encode(example["text"], add_special_tokens=False) == example["actual"]
+    assert (code, tokcert("audit", folder)) == (1, 1)
+
+
+@pytest.mark.slow
+def test_the_loader_turns_the_saved_limits_off_and_rebuilds_a_named_class(tmp_path):
+    code, report = report_of(
+        tmp_path,
+        "run",
+        "--select",
+        "model_folder/*",
+        "--profile",
+        "folder-bpe-options",
+        "transformers",
+    )
+    assert report["cases"]["model_folder/limits-off"]["failed"] == 0
+    assert (code, report["cases"]["model_folder/pipeline-as-saved"]["failed"] > 0) == (1, True)
 
 
 @pytest.mark.parametrize(

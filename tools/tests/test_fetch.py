@@ -7,6 +7,7 @@ import sentencepiece
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.storage.files import read_toml
+from tokcert_generator.formats.settings_files import SETTINGS_FILES
 from tokcert_tools.fairseq import to_fairseq_layout
 from tokcert_tools.fetch import fetch_models
 
@@ -71,6 +72,9 @@ def test_every_stock_file_is_pinned_to_what_is_committed():
     document = read_toml(bundled("spec") / "models.toml")
     pins = {file["path"]: file["sha256"] for each in document["download"] for file in each["file"]}
     used = {model[key] for model in document["model"] for key in model if key.endswith("path")}
+    folders = {(MODELS / path).parent for path in used}
+    beside = (path for one in folders for name in SETTINGS_FILES for path in one.glob(name))
+    used |= {path.relative_to(MODELS).as_posix() for path in beside}
     assert pins == {path: hashlib.sha256((MODELS / path).read_bytes()).hexdigest() for path in used}
 
 

@@ -1,12 +1,14 @@
-"""Qwen 2's and CLIP's tokenizer.json, built from the files that their makers' packages hold."""
+"""Stock models that are built from the files that their makers' packages hold."""
 
 import gzip
 import json
+import re
 from base64 import b64decode
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from tokcert.formats.byte_level import spell_bytes
+from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.encodings import PATTERNS
 from tokcert_generator.spec.entries import added_tokens, declared_tokens
 
@@ -41,6 +43,16 @@ def _halves(token: str, ranks: dict[str, int]) -> list[str]:
         at = joined.index(min(joined))
         parts[at : at + 2] = [parts[at] + parts[at + 1]]
     return parts
+
+
+def tekken_from_ranks(rank_file: bytes) -> bytes:
+    """Mistral's own files are too large to bundle. As in those, the last tokens are not used."""
+    ranked = (b64decode(line.split()[0]) for line in rank_file.splitlines())
+    # Mistral's pattern cuts between digits and before an apostrophe, so no text would give these.
+    whole = (token for token in ranked if not re.search(rb"\d\d|\w'", token))
+    tokens = list(map(spell_bytes, islice(whole, 4000)))
+    config = {"version": "v3", "default_num_special_tokens": 32}
+    return handler_of("tekken").build({"vocab": tokens, "config": config, "size": 3072})[0]
 
 
 def clip_from_merges(packed: bytes) -> bytes:

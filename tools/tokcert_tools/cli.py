@@ -20,6 +20,7 @@ COMMANDS = (
     "serve",
     "generate",
     "compare",
+    "audit",
     "faults",
     "list",
     "explain",

@@ -1,5 +1,6 @@
 """Rules, ADRs, cases and faults, told as they stand after every amendment."""
 
+import json
 import textwrap
 from collections.abc import Iterator
 from itertools import islice
@@ -15,6 +16,7 @@ from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 from tokcert_generator.spec.adrs import Adr, read_adrs, replacements, with_bundled
 from tokcert_generator.spec.cases import read_cases
+from tokcert_generator.spec.file_cases import read_file_cases
 from tokcert_reference.rules import WITHOUT_CODE, implementations
 from tokcert_tools.adr.folders import locate
 
@@ -75,7 +77,16 @@ class Explainer:
         while rule in self._replaced_by:
             rule = self._replaced_by[rule][0]
         adr, cases = self._declared_in[rule], self._cases_of(rule)
-        yield from ("", f"From ADR {adr.id}: {adr.title}", "", *_code_of(rule), "", "Examples")
+        yield from ("", f"From ADR {adr.id}: {adr.title}", "")
+        if on_files := [one for one in read_file_cases(bundled("spec")) if one["rule"] == rule]:
+            yield "It is about a model's files. Changes to a sound folder that break it:"
+            for case in on_files:
+                changes = case.get("set", {}) | case.get("write", {})
+                yield from (
+                    f"  {file}: {json.dumps(changes[file], ensure_ascii=False)}" for file in changes
+                )
+            return
+        yield from (*_code_of(rule), "", "Examples")
         yield from islice(self._examples(cases, each=3), _EXAMPLES)
         yield from ("", *_wrapped(f"Cases: {', '.join(cases)}", indent=""))
         for fault in (fault for fault in self._faults.values() if fault.rule == rule):

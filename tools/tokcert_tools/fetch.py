@@ -20,6 +20,7 @@ Table = Mapping[str, Any]
 _CONVERSIONS = {
     "fairseq": "tokcert_tools.fairseq:to_fairseq_layout",
     "qwen2": "tokcert_tools.built_models:qwen2_from_ranks",
+    "tekken": "tokcert_tools.built_models:tekken_from_ranks",
     "clip": "tokcert_tools.built_models:clip_from_merges",
 }
 

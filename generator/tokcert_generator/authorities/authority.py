@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
@@ -28,9 +29,13 @@ class Authority:
     operations: Sequence[str]
     other_packages: Sequence[str] = ()
     """Needed beside it, in any version."""
+    oldest_python: tuple[int, ...] = ()
 
     def require(self) -> None:
         """Stops unless the pinned version is installed."""
+        if sys.version_info < self.oldest_python:
+            python = ".".join(map(str, self.oldest_python))
+            raise InputError(f"This needs {self.package}, and so Python {python} or later.")
         try:
             installed, *_ = map(metadata.version, (self.package, *self.other_packages))
         except metadata.PackageNotFoundError as error:
@@ -50,6 +55,14 @@ def _pin(package: str) -> str:
     return str(re.findall(rf"^{package}==([\w.]+)", requirements, re.MULTILINE)[0])
 
 
+MISTRAL = Authority(
+    package="mistral-common",
+    pin=_pin("mistral-common"),
+    adapter=f"{__package__}.mistral_adapter:MistralAdapter",
+    formats=("tekken",),
+    operations=("encode", "decode"),
+    oldest_python=(3, 11),
+)
 SENTENCEPIECE = Authority(
     package="sentencepiece",
     pin=_pin("sentencepiece"),
@@ -76,7 +89,7 @@ TOKENIZERS = Authority(
 GGUF_WRITER = Authority(package="gguf", pin=_pin("gguf"), adapter="", formats=(), operations=())
 """It writes files and answers nothing: a GGUF's authority is its original's."""
 
-AUTHORITIES = {one.package: one for one in (SENTENCEPIECE, TIKTOKEN, TOKENIZERS)}
+AUTHORITIES = {one.package: one for one in (MISTRAL, SENTENCEPIECE, TIKTOKEN, TOKENIZERS)}
 
 
 def authority_of(format_name: str) -> Authority:

@@ -15,14 +15,15 @@ class Refusal(Exception):
 
 
 class LoadedModel:
-    def __init__(self, adapter: str, model: Model, folder: Path) -> None:
-        """`adapter` is an installed adapter's name, or `module:Class`."""
+    def __init__(self, adapter: str, model: Model, folder: Path | None) -> None:
+        """`adapter` is a name or `module:Class`. Without a folder, nothing is loaded yet."""
         self.model = model
-        self._adapter = host.create(resolve(adapter))
-        self.ask(**model.load_request(folder))
+        self.adapter = host.create(resolve(adapter))
+        if folder:
+            self.ask(**model.load_request(folder))
 
     def ask(self, op: str, **keys: Any) -> dict[str, Any]:
-        reply = host.answer(self._adapter, {"op": op, **keys})
+        reply = host.answer(self.adapter, {"op": op, **keys})
         if "error" in reply or "unsupported" in reply:
             raise Refusal(reply.get("error") or reply["unsupported"])
         return reply

@@ -45,4 +45,4 @@ class Upstream:
         is_added = self._added.search(text) or (self._respelt and not self._respelt.isdisjoint(ids))
         record = Record(text, answer={"ids": ids}, needs=_ADDED_TOKENS if is_added else ())
         copy = self._conversion
-        return record if copy is None or copy.can_ask(record, copy.unaskable_spellings) else None
+        return record if copy is None or copy.can_ask(record) else None

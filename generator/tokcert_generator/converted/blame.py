@@ -1,48 +1,42 @@
 """Whether the file or the engine is at fault, by what the reference makes of the file."""
 
-from collections.abc import Iterator
-from copy import copy as shallow_copy
+import os
+from collections.abc import Iterator, Sequence
 from typing import Any
-from unicodedata import normalize
 
+from tokcert.judging.file_checks import FileCheck
 from tokcert.protocol import host
 from tokcert.protocol.operations import Message, operation_giving, output_named
 from tokcert.reports.certificate import Account
-from tokcert.reports.types import Blame, Example, Finding
-from tokcert.storage.bundled import bundled
+from tokcert.reports.types import Blame, ConversionInfo, Example, Finding
 from tokcert.suite.groups import Group
 from tokcert.suite.records import Record
-from tokcert_generator.authorities.loaded import load_upstream
 from tokcert_generator.converted.copy import Copy
-from tokcert_generator.converted.entries import altered_entries
-from tokcert_generator.converted.file import ConvertedFile
-from tokcert_generator.spec.cases import read_cases
+from tokcert_generator.own_model.tokenizer_file import TokenizerFile
 from tokcert_generator.swapping.time_limit import TimedReference
 from tokcert_reference.adapter import FEATURES, ReferenceAdapter
-from tokcert_reference.formats import gguf_pre
-from tokcert_reference.pipeline import Tokenizer
 
 _EXPLANATIONS = {
-    "file": "The file. Read as it stands, {name} gives this wrong answer. Convert it again.",
+    "file": "The file. Read as it stands, {name} gives this wrong answer.",
     "engine": "The engine. Read as it stands, {name} gives the expected answer.",
     "both": "Both. Read as it stands, {name} gives a third answer, so mend the file first.",
 }
 
 
-def about_copy(copy: Copy, findings: list[Finding]) -> Account:
+def about_copy(copy: Copy, findings: list[Finding], on_files: Sequence[FileCheck]) -> Account:
     account = Account(findings)
-    if copy.file and copy.info:
-        name = copy.file.info["name"]
-        account.extras["conversion"] = copy.info
-        altered = altered_entries(copy.original_entries, copy.file.entries)
-        account.problems += (f"{name} has another vocabulary. {line}" for line in altered)
-        account.notes += _add_blame(findings, copy, copy.file)
+    if copy.converted:
+        account.extras["conversion"] = ConversionInfo(
+            original=copy.original.info,
+            converted=copy.converted.main.info,
+            differences=[check.explanation for check in on_files if check.outcome == "failed"],
+        )
+        account.notes += _add_blame(findings, copy, copy.converted.main)
     return account
 
 
-def _add_blame(findings: list[Finding], copy: Copy, file: ConvertedFile) -> Iterator[str]:
+def _add_blame(findings: list[Finding], copy: Copy, file: TokenizerFile) -> Iterator[str]:
     """Yields what else there is to say of the file."""
-    name = file.info["name"]
     answered = [
         (finding, example)
         for finding in findings
@@ -52,22 +46,17 @@ def _add_blame(findings: list[Finding], copy: Copy, file: ConvertedFile) -> Iter
         return
     on_file, refusal = _reference(copy.load_request(FEATURES))
     if refusal:
-        reason = refusal.replace(f"{file.folder}/", "")
+        reason = refusal.replace(f"{file.paths[0].parent}{os.sep}", "")
         yield (
-            f"The reference cannot read {name} ({reason}), so it cannot say whether the file or "
-            "the engine is at fault."
+            f"The reference cannot read {file.name} ({reason}), so it cannot say whether the file "
+            "or the engine is at fault."
         )
         return
-    on_original, _ = _reference(copy.original.load_request(copy.own.folder))
-    sides = set()
+    on_original, _ = _reference(copy.original.model.load_request(copy.original.folder))
     for finding, example in answered:
         if side := _side(example, on_file, on_original):
-            finding["at_fault"] = Blame(
-                side=side, explanation=_EXPLANATIONS[side].format(name=name)
-            )
-            sides.add(side)
-    if sides - {"engine"}:
-        yield from _repairs(copy, on_file)
+            explanation = _EXPLANATIONS[side].format(name=file.name)
+            finding["at_fault"] = Blame(side=side, explanation=explanation)
 
 
 def _reference(request: Message) -> tuple[ReferenceAdapter, str | None]:
@@ -94,26 +83,3 @@ def _answer(example: Example, reference: ReferenceAdapter) -> Any:
     record = Record.from_json(dict(example), operation, ())
     request = Group("", "", operation.name, parameters=dict(example)).request([record], want)
     return host.answer(reference, request).get(output.reply_key, [None])[0]
-
-
-def _repairs(copy: Copy, on_file: ReferenceAdapter) -> Iterator[str]:
-    """Of the two keys that a converter of byte-level BPE most often gets wrong."""
-    keys, tokenizer = copy.file and copy.file.keys, on_file.tokenizer
-    if not (keys and keys.get("model", bytes) == b"gpt2" and isinstance(tokenizer, Tokenizer)):
-        return
-    if "NFC" in copy.original.components and not keys.flag("normalizer.nfc", False):
-        yield "The original puts text into NFC, and the file lacks tokenizer.ggml.normalizer.nfc."
-    (case,) = read_cases(bundled("spec"), ["gguf/pre-names"])
-    upstream = load_upstream(copy.original, copy.own.folder)
-    # In NFC already, so that only the split is tried.
-    texts = [normalize("NFC", one.text) for one in case.inputs]
-    expected, fitting, trial = upstream.ids(texts), [], shallow_copy(tokenizer)
-    for name, pre in gguf_pre.NAMES.items():
-        trial.pre_tokenizer = gguf_pre.pre_tokenizer(pre)
-        if list(map(trial.encode_to_ids, texts)) == expected:
-            fitting.append(name)
-    if fitting and (stated := keys.get("pre", bytes).decode()) not in fitting:
-        yield (
-            f"The file's tokenizer.ggml.pre is {stated}. On {len(texts)} telling texts, the "
-            f"original splits as {' or '.join(fitting)} does."
-        )

@@ -1,5 +1,6 @@
-"""What is judged in the original's place: a converted file, a server, or a server with its file."""
+"""What is judged in the original's place: a converted model, a server, or both."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -10,62 +11,156 @@ from tokcert.console.errors import InputError
 from tokcert.engines.routes import Route
 from tokcert.formats import format_named
 from tokcert.formats.format import Options
-from tokcert.formats.sentencepiece import SENTENCEPIECE
+from tokcert.formats.gguf import GGUF
+from tokcert.formats.model_folder import MODEL_FOLDER
 from tokcert.protocol.operations import ADD_SPECIAL, ENCODE, Message
-from tokcert.reports.types import ConversionInfo
+from tokcert.protocol.paths import spelled
+from tokcert.storage.files import read_bytes
 from tokcert.suite.conversion import Conversion
-from tokcert.suite.model import Model, read_vocabulary
+from tokcert.suite.model import Model
+from tokcert.suite.records import Record
 from tokcert_generator.authorities.authority import TOKENIZERS
-from tokcert_generator.authorities.loaded import Refusal, load_upstream
-from tokcert_generator.converted.entries import Entries, differences
-from tokcert_generator.converted.file import ConvertedFile, format_of, open_converted
-from tokcert_generator.converted.original import choose_original, file_info, narrowed
+from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.converted.other_model import refuse_other_file
 from tokcert_generator.formats.gguf import lost_features
-from tokcert_generator.own_model.model import OwnModel, open_model
+from tokcert_generator.own_model.facts import ENDS, ends_added_by
+from tokcert_generator.own_model.gguf_file import GgufFile
+from tokcert_generator.own_model.model import OwnModel
+from tokcert_generator.own_model.pairs import open_pair
+from tokcert_generator.own_model.shipped import ShippedModel
+from tokcert_generator.own_model.tokenizer_file import TokenizerFile
+
+_BYTE_PIECE, _SPACE_BYTE = re.compile("<0x[0-9A-F]{2}>"), "<0x20>"
 
 
 @dataclass
 class Copy:
     own: OwnModel
-    """With the original alone."""
-    format: str
-    file: ConvertedFile | None
+    """With the original's file alone."""
+    model: ShippedModel
+    original: TokenizerFile
+    converted: ShippedModel | None
     route: Route | None
-    info: ConversionInfo | None = None
-    adds_bos_alone: bool = False
-    """The model's tokenizer.json adds what its .model would, which is otherwise not known."""
+    format: str = ""
 
-    @property
-    def original(self) -> Model:
-        return next(iter(self.own.models.values()))
+    def __post_init__(self) -> None:
+        self.take_formats([MODEL_FOLDER.name])
+
+    def take_formats(self, declared: Collection[str]) -> None:
+        """A folder goes whole to an adapter that reads folders. Any other gets its main file."""
+        if self.route:
+            self.format = self.route.format
+        elif self.converted:
+            self.format = self.converted.main.model.format
+            is_folder = self.converted.source.is_folder and self.format != GGUF.name
+            if is_folder and MODEL_FOLDER.name in declared:
+                self.format = MODEL_FOLDER.name
 
     def load_request(self, features: Collection[str]) -> Message:
-        return self.file.load_request(features) if self.file else {"op": "load"}
-
-    @cached_property
-    def original_entries(self) -> Entries:
-        return Entries.of_model(self.original, self.own)
+        """By the user's own paths, even through a link: an engine finds other files by them."""
+        if self.converted is None:
+            return {"op": "load"}
+        file = self.converted.main
+        path, *others = (spelled(path.absolute()) for path in file.paths)
+        options = file.model.options | dict(
+            zip(format_named(file.model.format).path_options, others, strict=True)
+        )
+        if "added_tokens" in options and "added_tokens" not in features:
+            options["added_tokens"] = []
+        if self.format == MODEL_FOLDER.name:
+            path, options = spelled(self.converted.source.folder), {}
+        request = {
+            "model": file.model.name,
+            "format": self.format,
+            "path": path,
+            "options": options,
+        }
+        return {"op": "load", **request}
 
     @cached_property
     def conversion(self) -> Conversion:
-        original, copy = format_named(self.original.format), format_named(self.format)
-        file, lost = self.file, set()
-        if file and file.keys:
-            lost = lost_features(file.keys, original)
-        elif (original is SENTENCEPIECE) != (copy is SENTENCEPIECE) and not self.adds_bos_alone:
-            # What a .model adds is up to its caller.
-            lost = {copy.special_tokens_feature}
-        if copy.name in TOKENIZERS.formats and original.name not in TOKENIZERS.formats:
+        original, copy = format_named(self.original.model.format), format_named(self.format)
+        file, lost = self.converted and self.converted.main, set()
+        if isinstance(file, GgufFile):
+            lost = lost_features(file.keys, original) - {GGUF.special_tokens_feature}
+        if not self._adds_what_the_model_does():
+            lost.add(copy.special_tokens_feature)
+        if (copy.folder_of or copy).name in TOKENIZERS.formats and not self.original.has_stages:
             # The original's oracles hold texts that `tokenizers` itself cannot stream.
             lost |= {"stream", "stream_prompt"}
-        return Conversion(
-            original,
-            copy,
-            read_vocabulary(self.original, self.own.folder),
-            lost,
-            file.entries.added_beyond(self.original_entries) if file else [],
-            takes_empty_text=not self.route or self.route.takes_empty_text,
+        return Conversion(original, copy, self.original.vocabulary, lost, self._leaves_out)
+
+    def _adds_what_the_model_does(self) -> bool:
+        """Upstream gives a .model its BOS, and whether the model wants that is in other files."""
+        file = self.converted and self.converted.main
+        if file and file.model.format == self.original.model.format:
+            return True
+        if file and not any(file.facts.ends.values()) and self.format != MODEL_FOLDER.name:
+            return False
+        if self.original.has_stages:
+            return True
+
+        def encode(add_special_tokens: bool) -> list[int]:
+            request = ENCODE.request(["a"], {ADD_SPECIAL.name: add_special_tokens})
+            return list(self.original.encoder.ask(**request)["ids"][0])
+
+        # A .model alone does not say, so a copy that adds as upstream does is held to that.
+        stating = self.model if any(self.model.facts.ends.values()) else self.converted
+        if stating is None:
+            return False
+        stated = {
+            end: [stating.ids_at(end, one) for one in stating.facts.ends[end][:1]] for end in ENDS
+        }
+        try:
+            return ends_added_by(encode) == {
+                end: ids[0] if ids else [] for end, ids in stated.items()
+            }
+        except Refusal:
+            return False
+
+    @cached_property
+    def tokens_without_answers(self) -> dict[str, int]:
+        """Added tokens that one side seeks in a text, and the original's file does not hold."""
+        sought = {fact.value.content for fact in self.original.facts.added_tokens}
+        models = [self.model]
+        if self.converted and not self.original.lists_all_special_tokens:
+            models.append(self.converted)
+        added = (fact.value for model in models for fact in model.added.values())
+        return {one.content: one.id for one in added if one.content and one.content not in sought}
+
+    @cached_property
+    def _spellings(self) -> re.Pattern[str]:
+        markers = self.original.vocabulary.spell(list(self.original.markers))
+        spellings = self.tokens_without_answers.keys() - set(markers)
+        return re.compile("|".join(map(re.escape, spellings)) or "(?!)")
+
+    @cached_property
+    def _odd_ids(self) -> set[int]:
+        """Those that decode otherwise for a reason that is no fault."""
+        spaces = (id for id, token in self._byte_pieces.items() if token == _SPACE_BYTE)
+        unmarked = self.converted.main.unmarked_ids if self.converted else ()
+        return {*self.tokens_without_answers.values(), *spaces, *unmarked} - self.original.markers
+
+    @cached_property
+    def _byte_pieces(self) -> dict[int, str]:
+        """SentencePiece and `tokenizers` decode these differently, where no text gives them."""
+        if (
+            not self.converted
+            or self.converted.main.is_sentencepiece == self.original.is_sentencepiece
+        ):
+            return {}
+        tokens = self.original.vocabulary.tokens.items()
+        return {id: token for id, token in tokens if _BYTE_PIECE.fullmatch(token)}
+
+    def _leaves_out(self, record: Record) -> bool:
+        if isinstance(record.input, str):
+            if not record.text:
+                return bool(self.route and not self.route.takes_empty_text)
+            return bool(self._spellings.search(record.text))
+        is_broken = "\ufffd" in "".join(map("".join, record.answer.values()))
+        return any(
+            id in self._odd_ids or (is_broken and id in self._byte_pieces)
+            for id in record.token_ids
         )
 
 
@@ -74,42 +169,38 @@ def open_copy(
     model: str, converted: Path | None, route: Route | None, overrides: Options
 ) -> Iterator[Copy]:
     """One of `converted` and a server's `route` is given, or both."""
-    copy_format = format_of(converted) if converted else route.format if route else ""
-    if route and route.format != copy_format:
-        raise InputError(f"--converted {converted}: {route.name} reads {route.format}. Give that.")
-    of_original, of_copy = _shared_out(overrides, model, copy_format if converted else None)
+    if converted and not converted.exists():
+        raise InputError(
+            f"--converted {converted}: there is no such file or folder. Check the path."
+        )
     with ExitStack() as stack:
-        file = stack.enter_context(open_converted(converted, of_copy)) if converted else None
-        own = stack.enter_context(open_model(model, of_original))
-        original = choose_original(own, copy_format, file)
-        original_info = file_info(original, own)
-        copy = Copy(narrowed(own, original), copy_format, file, route)
-        copy.adds_bos_alone = original.format == SENTENCEPIECE.name and _adds_bos_alone(own)
-        if file:
-            refuse_other_file(file, copy.original_entries, model)
-            found = differences(copy.original_entries, file.entries)
-            copy.info = ConversionInfo(
-                original=original_info, converted=file.info, differences=found
-            )
-        yield copy
+        given = str(converted.absolute()) if converted else None
+        own, other = stack.enter_context(open_pair(model, given, overrides))
+        shipped, copy = own.shipped, other.shipped if other else None
+        if copy:
+            if route and route.format != copy.main.model.format:
+                raise InputError(
+                    f"--converted {converted}: {route.name} reads {route.format}. Give that."
+                )
+            refuse_other_file(copy, shipped, model)
+        is_sentencepiece = (
+            copy.main.is_sentencepiece if copy else bool(route and route.format == GGUF.name)
+        )
+        original = shipped.most_like(is_sentencepiece)
+        yield Copy(_with_one_file(own, original), shipped, original, copy, route)
 
 
-def _adds_bos_alone(own: OwnModel) -> bool:
-    both = [one for one in own.models.values() if one.format in ("sentencepiece", "tokenizer_json")]
-    if len(both) < 2:
-        return False
-    request = ENCODE.request([""], {ADD_SPECIAL.name: True})
-    try:
-        first, second = (load_upstream(one, own.folder).ask(**request)["ids"] for one in both)
-    except Refusal:
-        return False
-    return bool(first == second)
-
-
-def _shared_out(overrides: Options, model: str, copy_format: str | None) -> tuple[Options, Options]:
-    """A flag such as `--pattern` is about whichever of the two files has that option."""
-    takes = format_named(copy_format).options if copy_format else {}
-    of_copy = {name: value for name, value in overrides.items() if name in takes}
-    if of_copy and Path(model).is_file() and format_of(Path(model)) == copy_format:
-        return overrides, of_copy
-    return {name: value for name, value in overrides.items() if name not in takes}, of_copy
+def _with_one_file(own: OwnModel, file: TokenizerFile) -> OwnModel:
+    model: Model = file.model
+    contents = {path: read_bytes(file.folder / path) for path in model.files}
+    variants = {model.key: own.variants.get(model.key, {})} if file.folder == own.folder else {}
+    contents |= {
+        one.path: own.files[one.path] for named in variants.values() for one in named.values()
+    }
+    alone = OwnModel(own.source, file.folder, own.scratch, own.settings, notes=list(own.notes))
+    alone.models, alone.files, alone.variants = {model.key: model}, contents, variants
+    if len(own.tokenizers) > 1:
+        is_renumbered = file is not own.tokenizers[model.format]
+        how = ", under the ids that the model gives its pieces" if is_renumbered else ""
+        alone.notes.append(f"Of the model's files, {file.name} gives the answers{how}.")
+    return alone

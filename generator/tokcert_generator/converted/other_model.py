@@ -10,8 +10,7 @@ from tokcert.protocol.operations import ENCODE
 from tokcert.protocol.session import Subject
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert_generator.authorities.loaded import Refusal, load_upstream
-from tokcert_generator.converted.entries import Entries
-from tokcert_generator.converted.file import ConvertedFile
+from tokcert_generator.own_model.shipped import ShippedModel
 from tokcert_generator.recording.derive import gather
 
 _SAMPLE = 200
@@ -19,10 +18,11 @@ _FEWEST_WORDS = 8
 _LEAST_SHARE = 0.5
 
 
-def refuse_other_file(file: ConvertedFile, original: Entries, model: str) -> None:
-    if (share := file.entries.share_of(original)) < _LEAST_SHARE:
+def refuse_other_file(copy: ShippedModel, original: ShippedModel, given: str) -> None:
+    share = len(original.ids.keys() & copy.ids.keys()) / max(len(original.ids), 1)
+    if share < _LEAST_SHARE:
         raise InputError(
-            f"{file.info['name']}: has {share:.0%} of the entries of {model}, so it was converted "
+            f"{copy.main.name}: has {share:.0%} of the entries of {given}, so it was converted "
             "from another model. Give that as --model."
         )
 

@@ -3,7 +3,9 @@
 from tokcert.console.errors import InputError
 from tokcert_generator.formats.gguf import GgufHandler
 from tokcert_generator.formats.handler import FormatHandler
+from tokcert_generator.formats.model_folder import ModelFolderHandler
 from tokcert_generator.formats.sentencepiece import SentencePieceHandler
+from tokcert_generator.formats.tekken import TekkenHandler
 from tokcert_generator.formats.tiktoken import TiktokenHandler
 from tokcert_generator.formats.tokenizer_json import TokenizerJsonHandler
 from tokcert_generator.formats.vocab_merges import VocabMergesHandler
@@ -11,7 +13,9 @@ from tokcert_generator.formats.vocab_txt import VocabTxtHandler
 
 HANDLERS: list[FormatHandler] = [
     GgufHandler(),
+    ModelFolderHandler(),
     TiktokenHandler(),
+    TekkenHandler(),
     VocabMergesHandler(),
     VocabTxtHandler(),
     TokenizerJsonHandler(),

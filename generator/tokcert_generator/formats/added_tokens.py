@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tokcert.console.errors import InputError
-from tokcert_generator.formats.model_folder import (
+from tokcert_generator.formats.settings_files import (
     ADDED_TOKENS,
     CONFIG,
     SPECIAL_TOKENS,

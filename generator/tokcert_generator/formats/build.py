@@ -1,8 +1,10 @@
 """From a declaration to a model's files."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from posixpath import dirname
 from typing import Any
 
 from tokcert.console.errors import InputError
@@ -31,14 +33,19 @@ def build_model(
     stock_paths = [table[key] for key in path_keys if key in table]
     folder = CONVERTED_FOLDER if original else TINY_FOLDER
     paths = [f"{folder}/{table['name']}/{name}" for name in handler.format.file_names]
+    others = {name: _as_json(content) for name, content in table.get("files", {}).items()}
     if stock_paths and not table.get("edits"):
         paths = [f"models/{path}" for path in stock_paths]
+        others = files_in(_find_stock(stock_paths[0], stock).parent, handler.files_beside)
+    beside = {f"{dirname(paths[0])}/{name}": content for name, content in others.items()}
     try:
         options = handler.options(table, paths)
-        if original:
+        if stock_paths:
+            contents = [read_bytes(_find_stock(path, stock)) for path in stock_paths]
+        elif original:
             contents = handler.convert(table, original[0], original[1][original[0].path])
         else:
-            contents = [_read_stock(path, stock) for path in stock_paths] or handler.build(table)
+            contents = handler.build(table)
         for edit in table.get("edits", []):
             which = -1 if edit.get("file") == "merges" else 0
             contents[which] = _edited(contents[which], edit)
@@ -55,17 +62,29 @@ def build_model(
         components=handler.components(contents[0], options),
         defect_of=declaration.sibling(table["defect_of"]) if "defect_of" in table else None,
         may_refuse={model: name for name, model in table.get("variants", {}).items()}.get(REFUSED),
+        beside=list(beside) or None,
     )
     if original:
         source = {key: getattr(original[0], key) for key in _ORIGINALS_KEYS}
         model = replace(model, components=original[0].components, converted_from=source)
-    return model, dict(zip(paths, contents, strict=True))
+    return model, dict(zip(paths, contents, strict=True)) | beside
 
 
-def _read_stock(path: str, folders: Sequence[Path]) -> bytes:
+def files_in(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
+    """By their paths within the folder."""
+    paths = sorted({path for pattern in patterns for path in folder.glob(pattern)})
+    files = (path for path in paths if path.is_file() or path.is_symlink())
+    return {path.relative_to(folder).as_posix(): read_bytes(path) for path in files}
+
+
+def _as_json(document: Any) -> bytes:
+    return (json.dumps(document, ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def _find_stock(path: str, folders: Sequence[Path]) -> Path:
     for folder in folders:
         if inside(folder, path).is_file():
-            return read_bytes(folder / path)
+            return folder / path
     raise InputError(f"{folders[0] / path}: is missing. For a stock model: tokcert models fetch")
 
 

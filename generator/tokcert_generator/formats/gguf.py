@@ -39,6 +39,9 @@ class GgufHandler(FormatHandler):
 
         return [gguf_writing.converted(table, original, content)]
 
+    def lost_features(self, path: Path, original: Format) -> set[str]:
+        return lost_features(read_keys(path)[0], original)
+
     def components(self, content: bytes, options: Options) -> list[str]:
         return []
 
@@ -86,7 +89,12 @@ def read_keys(path: Path) -> tuple[Keys, str]:
             metadata = gguf_file.read_metadata(cast(BinaryIO, source), _LIMITS)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from None
-    except (ModelError, UnsupportedError) as error:
+    except UnsupportedError:
+        raise InputError(
+            f"{path}: is a big-endian GGUF, which tokcert does not read. Check the little-endian "
+            "file, or make one from a copy with: gguf-convert-endian COPY little"
+        ) from None
+    except ModelError as error:
         raise InputError(f"{path}: cannot be read as a GGUF: {error}. Get it again.") from None
     return Keys(metadata, _LIMITS), source.digest.hexdigest()
 

@@ -10,6 +10,7 @@ from tokcert.formats.format import Format, Options
 from tokcert.suite.model import Model
 from tokcert_generator.formats.copies import binary_copy
 from tokcert_generator.formats.settings import Settings
+from tokcert_generator.formats.settings_files import FILES_BESIDE
 
 Table = dict[str, Any]
 """A `[[model]]` table of the spec."""
@@ -41,6 +42,8 @@ class FormatHandler(ABC):
     """How a message names its files."""
     profile: str
     """The one that a user's model gets. `{}` stands for its algorithm."""
+    files_beside: Sequence[str] = FILES_BESIDE
+    """Globs for the files that go with a stock model or a user's, where it has them."""
 
     @abstractmethod
     def build(self, table: Table) -> list[bytes]:
@@ -49,6 +52,10 @@ class FormatHandler(ABC):
     def convert(self, table: Table, original: Model, content: bytes) -> list[bytes]:
         """The files of a model that the spec declares as a conversion."""
         raise ValueError(f"{self.format.name} takes no `original`")
+
+    def lost_features(self, path: Path, original: Format) -> set[str]:
+        """Those for which this converted file has a setting that its original has not."""
+        return set()
 
     def options(self, table: Table, paths: Sequence[str]) -> dict[str, Any]:
         """All the options of a declared model, whose files are at `paths`."""

@@ -1,97 +1,47 @@
-"""The files that transformers keeps beside a vocabulary, each read when it is needed."""
+"""A whole folder. Like a conversion, it gets its answers from an original: its tokenizer.json."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from tokcert.console.errors import InputError
-from tokcert.storage.files import read_json
-from tokcert_generator.formats.json_steps import json_steps
-from tokcert_generator.formats.tokenizer_classes import BY_CLASS, BY_MODEL_TYPE, Pipeline
+from tokcert.formats.format import Options
+from tokcert.formats.model_folder import MODEL_FOLDER
+from tokcert.suite.model import Model
+from tokcert_generator.formats.handler import FormatHandler, Table
+from tokcert_generator.formats.settings_files import FILES_BESIDE
 
-Table = dict[str, Any]
-
-CONFIG, SPECIAL_TOKENS = "tokenizer_config.json", "special_tokens_map.json"
-ADDED_TOKENS, TOKENIZER_JSON, MODEL_CONFIG = "added_tokens.json", "tokenizer.json", "config.json"
-CHAT_TEMPLATE = "chat_template.jinja"
-SETTINGS_FILES = (CONFIG, SPECIAL_TOKENS, ADDED_TOKENS)
-
-
-class NamedClass(NamedTuple):
-    statement: str
-    """Which file says what, for a message."""
-    pipeline: Pipeline | None
-    """None unless we know it."""
+_OTHER_VOCABULARIES = (
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+    "*.model.v*",
+    "*.tiktoken",
+    "tekken.json",
+)
 
 
-@dataclass
-class ModelFolder:
-    path: Path
+class ModelFolderHandler(FormatHandler):
+    format = MODEL_FOLDER
+    description = "model folder"
+    profile = "folder-{}"
+    files_beside = (*FILES_BESIDE, *_OTHER_VOCABULARIES)
 
-    @cached_property
-    def config(self) -> Table:
-        return self.read(CONFIG)
+    def build(self, table: Table) -> list[bytes]:
+        raise ValueError("a model folder needs an `original`")
 
-    @cached_property
-    def tokenizer_json(self) -> Table:
-        return self.read(TOKENIZER_JSON)
+    def convert(self, table: Table, original: Model, content: bytes) -> list[bytes]:
+        document = json.loads(content) | table.get("json", {})
+        return [(json.dumps(document, ensure_ascii=False) + "\n").encode()]
 
-    @cached_property
-    def named_class(self) -> NamedClass | None:
-        """From the places where AutoTokenizer looks, in its order."""
-        code = self.config.get("auto_map")
-        if code and (not isinstance(code, dict) or "AutoTokenizer" in code):
-            return NamedClass(f"{CONFIG} names the model's own code in auto_map", None)
-        for file in (CONFIG, MODEL_CONFIG):
-            if name := self._name(file, "tokenizer_class"):
-                return NamedClass(f"{file} names {name}", BY_CLASS.get(name.removesuffix("Fast")))
-        if name := self._name(MODEL_CONFIG, "model_type"):
-            return NamedClass(f"{MODEL_CONFIG} has the model_type {name}", BY_MODEL_TYPE.get(name))
-        return None
+    def components(self, content: bytes, options: Options) -> list[str]:
+        return []
 
     @property
-    def has_chat_template(self) -> bool:
-        with suppress(InputError):
-            if self.config.get("chat_template"):
-                return True
-        return (self.path / CHAT_TEMPLATE).is_file()
+    def hub_names(self) -> Sequence[str]:
+        return ()
 
-    @property
-    def pipeline(self) -> Pipeline | None:
-        return self.named_class.pipeline if self.named_class else None
+    def find_in(self, folder: Path) -> list[Path]:
+        return []
 
-    def ignore_unreadable_tokenizer_json(self) -> None:
-        try:
-            self.step("model", "")
-        except InputError:
-            self.tokenizer_json = {}
-
-    def flag(self, key: str, otherwise: Any = None) -> Any:
-        value = self.config.get(key)
-        if not isinstance(value, bool | None):
-            raise InputError(f"{self.path / CONFIG}: {key} is {value!a}. Write true or false.")
-        return otherwise if value is None else value
-
-    def step(self, section: str, kind: str) -> Table:
-        """Of tokenizer.json. Empty if it has none."""
-        try:
-            steps = json_steps(self.tokenizer_json, section)
-            return next((step for step in steps if step["type"] == kind), {})
-        except (AttributeError, KeyError, TypeError):
-            path = self.path / TOKENIZER_JSON
-            raise InputError(f"{path}: its {section} cannot be read. Get the file again.") from None
-
-    def read(self, name: str) -> Table:
-        path = self.path / name
-        document = read_json(path) if path.is_file() else {}
-        if not isinstance(document, dict):
-            raise InputError(f"{path}: is not a JSON object. Get the file again.")
-        return document
-
-    def _name(self, file: str, key: str) -> str | None:
-        name = self.read(file).get(key)
-        if not isinstance(name, str | None):
-            raise InputError(f"{self.path / file}: {key} is {name!a}. Write a name in quotes.")
-        return name
+    def recognise(self, path: Path) -> list[Path]:
+        return []

@@ -17,6 +17,8 @@ from tokcert_generator.formats.handler import (
 )
 
 _USUAL_NAMES = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model")
+# As Mistral names them.
+_VERSIONED = "*.model.v*"
 _UNREACHED = "tokcert-piece-that-no-text-reaches"
 _SPACE_FLAGS = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
 
@@ -63,15 +65,16 @@ class SentencePieceHandler(FormatHandler):
 
     @property
     def hub_names(self) -> Sequence[str]:
-        return (*_USUAL_NAMES, "sentencepiece.model")
+        return (*_USUAL_NAMES, "sentencepiece.model", _VERSIONED)
 
     @property
     def folder_patterns(self) -> Sequence[str]:
-        return ["*.model"]
+        return ["*.model", _VERSIONED]
 
     def find_in(self, folder: Path) -> list[Path]:
         paths = [folder / name for name in _USUAL_NAMES if (folder / name).is_file()]
-        paths = paths or sorted(filter(Path.is_file, folder.glob("*.model")))
+        for pattern in self.folder_patterns:
+            paths = paths or sorted(filter(Path.is_file, folder.glob(pattern)))
         if len(paths) > 1:
             raise InputError(f"{folder}: holds {paths[0].name} and {paths[1].name}. Give one file.")
         return paths

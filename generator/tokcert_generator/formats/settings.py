@@ -11,7 +11,7 @@ from tokcert_generator.formats.added_tokens import (
     token_settings,
     whole_entry,
 )
-from tokcert_generator.formats.model_folder import CONFIG, ModelFolder, Table
+from tokcert_generator.formats.settings_files import CONFIG, ModelFolder, Table
 from tokcert_generator.formats.tokenizer_classes import BERT
 
 _NOT_APPLIED = ("never_split", "word_tokenizer_type")

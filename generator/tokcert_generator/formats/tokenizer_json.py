@@ -26,7 +26,6 @@ from tokcert_generator.formats.sentencepiece import proto_tools
 from tokcert_generator.spec.crossing import with_crossing_merges
 from tokcert_generator.spec.entries import added_tokens, declared_tokens, vocabulary_entries
 
-TEKKEN_IS_NOT_READ = "Mistral's tekken.json is not supported. Give the model's tokenizer.json."
 _JSON_SECTIONS = (
     *("truncation", "padding", "added_tokens", "normalizer"),
     *("pre_tokenizer", "post_processor", "decoder"),
@@ -77,8 +76,6 @@ class TokenizerJsonHandler(FormatHandler):
         document = parse_json(text, path)
         if not isinstance(document, dict):
             raise InputError(f"{path}: is not a JSON object. Check the file.")
-        if isinstance(document.get("vocab"), list) and "config" in document:
-            raise InputError(f"{path}: {TEKKEN_IS_NOT_READ}")
         if not isinstance(document.get("model"), dict):
             raise InputError(f'{path}: has no "model", so it is no tokenizer.json. Check the file.')
         return [turned_off(text, _TURNED_OFF, path, notes).encode()]

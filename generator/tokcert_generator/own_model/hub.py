@@ -12,6 +12,11 @@ from tokcert_generator.authorities.authority import how_to_install
 
 _PART = r"\w[\w.-]*"
 _HUB_ID = re.compile(rf"({_PART}(?:/{_PART})?)((?:/{_PART})*)(?:@([\w./-]+))?", re.ASCII)
+_PAGE = re.compile(
+    rf"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/(?P<repository>{_PART}(?:/{_PART})?)"
+    rf"(?:/tree/(?P<revision>[\w.-]+)(?P<subfolder>(?:/{_PART})*))?/?",
+    re.ASCII,
+)
 
 
 class HubId(NamedTuple):
@@ -21,7 +26,10 @@ class HubId(NamedTuple):
 
     @classmethod
     def parse(cls, given: str) -> "HubId | None":
-        """From `owner/name/subfolder@revision`, of which only the name is needed."""
+        """From `owner/name/subfolder@revision`, of which only the name is needed, or from a URL."""
+        if page := _PAGE.fullmatch(given):
+            revision = f"@{page['revision']}" if page["revision"] else ""
+            given = f"{page['repository']}{page['subfolder'] or ''}{revision}"
         parts = _HUB_ID.fullmatch(given)
         return cls(parts[1], parts[2].lstrip("/"), parts[3]) if parts else None
 

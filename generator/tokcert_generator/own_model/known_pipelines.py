@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tokcert.console.errors import InputError
 from tokcert_generator.formats import handler_of
-from tokcert_generator.formats.model_folder import TOKENIZER_JSON, ModelFolder
+from tokcert_generator.formats.settings_files import TOKENIZER_JSON, ModelFolder
 from tokcert_generator.formats.tokenizer_classes import ASSUMED
 from tokcert_generator.own_model.source import Source
 

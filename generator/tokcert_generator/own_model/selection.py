@@ -22,6 +22,8 @@ from tokcert_generator.spec.cases import Case, Input, read_cases
 from tokcert_generator.spec.declarations import Declaration, models_of, read_declarations
 from tokcert_generator.spec.subjects import read_subjects
 
+_AS_SAVED_CASES = ("prose/english", "prose/numbers")
+
 
 class Fit(IntEnum):
     NONE = 0
@@ -66,11 +68,17 @@ def plan_own_model(own: OwnModel, *, edges_only: bool) -> Plan:
             (max((others[one].fit(case, steps) for one in keys if one in others), default=0), case)
             for case, keys in cases
         ]
-        plan.cases[key] = list(_adapted([*fits, (Fit.TEXTS, plain_sweep)]))
+        # A folder also gets the cases of its tokenizer.json, and that one's sweeps.
+        sweeps = [] if model.converted_from else [(Fit.TEXTS, plain_sweep)]
+        plan.cases[key] = list(_adapted([*fits, *sweeps]))
         if own.variants.get(key):
             plan.cases[key] = [_open_to_variants(case, own, key, plan) for case in plan.cases[key]]
+    if own.as_saved:
+        plan.models = plan.models | {own.as_saved.key: own.as_saved}
+        prose = [(Fit.TEXTS, case) for case, _ in cases if case.id.startswith(_AS_SAVED_CASES)]
+        plan.cases[own.as_saved.key] = list(_adapted(prose))
     if own.truncating:
-        plan.models = own.models | {own.truncating.key: own.truncating}
+        plan.models = plan.models | {own.truncating.key: own.truncating}
         windows = [(Fit.RULE, case) for case, _ in cases if "overflow" in case.want]
         plan.cases[own.truncating.key] = list(_adapted(windows))
     return plan

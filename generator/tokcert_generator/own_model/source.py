@@ -8,9 +8,8 @@ from pathlib import Path
 from tokcert.console.errors import InputError
 from tokcert.formats import FORMATS
 from tokcert_generator.formats import HANDLERS, handler_of
-from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL
-from tokcert_generator.formats.model_folder import CHAT_TEMPLATE, MODEL_CONFIG, SETTINGS_FILES
-from tokcert_generator.formats.tokenizer_json import TEKKEN_IS_NOT_READ
+from tokcert_generator.formats.settings_files import FILES_BESIDE, GENERATION_CONFIG, SETTINGS_FILES
+from tokcert_generator.own_model.folder_facts import PROCESSOR_TEMPLATE
 from tokcert_generator.own_model.hub import HubId, fetch_snapshot
 
 
@@ -22,6 +21,9 @@ class Source:
     files: dict[str, list[Path]]
     """By format."""
     hub_revision: str = ""
+    is_folder: bool = True
+    has_settings: bool = True
+    """The files beside it are its own. Those beside a file of another name may be anything."""
 
     @property
     def origin(self) -> str:
@@ -33,14 +35,16 @@ class Source:
 def find_source(given: str) -> Source:
     path = _absolute(given)
     if not given.strip():
-        raise InputError("--model is empty. Give a file, a folder or a Hugging Face id.")
+        raise InputError("The model's name is empty. Give a file, a folder or a Hugging Face id.")
     if not os.path.exists(path):  # noqa: PTH110 - false for a name that is too long
         return _from_hub(given)
     folder = path if path.is_dir() else path.parent
     is_whole = path.is_dir() or path.name in SETTINGS_FILES
     files = _in_folder(folder, given) if is_whole else _recognised(path)
     is_generic = is_whole or path.name in (*_hub_names(), *_folder_patterns())
-    return Source(_safe_name(folder.name if is_generic else path.stem), folder, files)
+    is_usual = is_generic or path.name.startswith("tokenizer.model.")
+    name = safe_name(folder.name if is_generic else path.stem)
+    return Source(name, folder, files, "", is_whole, is_usual and "gguf" not in files)
 
 
 def local_files(given: str) -> list[Path]:
@@ -49,7 +53,7 @@ def local_files(given: str) -> list[Path]:
     if not os.path.exists(path):  # noqa: PTH110
         return []
     folder = path if path.is_dir() else path.parent
-    patterns = (*_folder_patterns(), *SETTINGS_FILES, MODEL_CONFIG, CHAT_TEMPLATE)
+    patterns = (*_folder_patterns(), *FILES_BESIDE, PROCESSOR_TEMPLATE, "*.gguf")
     return [path, *(match for pattern in patterns for match in folder.glob(pattern))]
 
 
@@ -65,7 +69,7 @@ def _absolute(given: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 - links stay
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     """It becomes a folder's name, and part of a key."""
     return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII).strip(".-") or "model"
 
@@ -77,10 +81,10 @@ def _in_folder(folder: Path, given: str) -> dict[str, list[Path]]:
         if (paths := handler.find_in(folder)) and paths not in found.values():
             found[handler.format.name] = paths
     files = {name: found[name] for name in FORMATS if name in found}
-    if not files and (folder / "tekken.json").exists():
-        raise InputError(f"{given}: {TEKKEN_IS_NOT_READ}")
-    if not files and any(folder.glob("*.gguf")):
-        raise InputError(f"{given}: {NEEDS_ITS_ORIGINAL}")
+    if not files and (ggufs := sorted(folder.glob("*.gguf"))):
+        if len(ggufs) > 1:
+            raise InputError(f"{given}: holds {ggufs[0].name} and {ggufs[1].name}. Give one file.")
+        return {"gguf": ggufs}
     if not files:
         originals = (name for name, one in FORMATS.items() if one.read_vocabulary)
         *kinds, last = (handler_of(name).description for name in originals)
@@ -97,11 +101,16 @@ def _from_hub(given: str) -> Source:
     hub = HubId.parse(given)
     # A mistyped path is not sent to the hub.
     suffixes = (".spm", ".gguf", *(Path(pattern).suffix for pattern in _folder_patterns()))
+    if "://" in given and (not hub or given.endswith(suffixes)):
+        raise InputError(
+            f"{given}: is not the address of a model on Hugging Face. Give the model's id, as "
+            "owner/name, or download the file and give its path."
+        )
     if not hub or given.endswith(suffixes) or Path(given.split("/")[0]).is_dir():
         raise InputError(f"{given}: there is no such file or folder. Check the path.")
-    snapshot = fetch_snapshot(
-        hub, given, [*_hub_names(), CHAT_TEMPLATE], [*SETTINGS_FILES, MODEL_CONFIG]
-    )
-    folder, name = snapshot / hub.subfolder, _safe_name(hub.repository.rpartition("/")[2])
+    change_ids = [name for name in SETTINGS_FILES if name != GENERATION_CONFIG]
+    wanted = [*_hub_names(), *FILES_BESIDE, PROCESSOR_TEMPLATE]
+    snapshot = fetch_snapshot(hub, given, wanted, change_ids)
+    folder, name = snapshot / hub.subfolder, safe_name(hub.repository.rpartition("/")[2])
     origin = f"{hub.repository}/{hub.subfolder}".rstrip("/")
     return Source(name, folder, _in_folder(folder, given), f"{origin} at {snapshot.name[:12]}")

@@ -113,7 +113,9 @@ class _Search:
         return None
 
     def why_not(self, id: int) -> str:
-        """Unreachable if no valid text holds it, or upstream's own stages cut or change it."""
+        """Unreachable if it is never sought, no text holds it, or upstream's stages change it."""
+        if id in self.vocabulary.markers:
+            return recipes.UNREACHABLE
         entry, texts = self.vocabulary.tokens[id], list(self._completions(id))
         bare = entry.removeprefix(self.spelling.prefix).removesuffix(self.spelling.suffix)
         # An entry that continues a word cannot be at the start of one.

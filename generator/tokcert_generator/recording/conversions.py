@@ -12,7 +12,7 @@ from tokcert.suite.groups import Group, Kind
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.recipes import Recipe, read_recipe
 from tokcert.suite.records import Record
-from tokcert_generator.formats.gguf import lost_features, read_keys
+from tokcert_generator.formats import handler_of
 from tokcert_generator.recording.plan import Plan
 
 
@@ -22,7 +22,7 @@ def with_conversions(groups: list[Group], plan: Plan, folder: Path) -> list[Grou
     result = [group for group in groups if group.model not in keys]
     for model in converted:
         own = [group for group in groups if group.model == model.key]
-        if model.defect_of or not own:
+        if model.defect_of or model.key not in plan.cases:
             result += own
             continue
         own_cases = {group.case for group in own}
@@ -41,7 +41,7 @@ def _file_of(group: Group) -> str:
 
 def _carried_over(groups: list[Group], model: Model, folder: Path) -> Iterator[Group]:
     vocabulary, original = read_vocabulary(model, folder), format_named(model.original.format)
-    lost = lost_features(read_keys(folder / model.path)[0], original)
+    lost = handler_of(model.format).lost_features(folder / model.path, original)
     conversion = Conversion(original, format_named(model.format), vocabulary, lost)
 
     def inputs_of(group: Group) -> Recipe | list[Record]:

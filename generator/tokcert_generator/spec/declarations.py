@@ -11,7 +11,7 @@ from tokcert.storage.schemas import suggestion, validate
 from tokcert_generator.spec.cases import Case
 
 REFUSED = "@refused"
-_MERGED_TABLES = ("options", "json", "model", "trainer", "normalizer", "metadata")
+_MERGED_TABLES = ("options", "json", "model", "trainer", "normalizer", "metadata", "config")
 _NOT_INHERITED = ("profile", "oracle", "variants", "defect_of", "like")
 
 

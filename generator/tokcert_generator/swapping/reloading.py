@@ -22,6 +22,8 @@ _SLOW_STEPS = (
     "formats.json_values.parse",
     "formats.json_models.model",
     "formats.rank_file.read_ranks",
+    "formats.tekken.entries_in_use",
+    "formats.tekken.read_ranks",
     "formats.vocab_merges.read_vocab",
     "formats.vocab_merges.read_merges",
     "formats.vocab_txt.load_vocab_txt",

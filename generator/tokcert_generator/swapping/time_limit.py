@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tokcert_reference.adapter import ReferenceAdapter
+from tokcert_reference.adapter import AnyTokenizer, ReferenceAdapter
 
 _SECONDS, _SECONDS_PER_CHARACTER = 10, 0.0002
 TOO_SLOW = "it ran out of time on one of the model's patterns"
@@ -23,6 +23,10 @@ class TimedReference(ReferenceAdapter):
     def load(self, **request: Any) -> None:
         self._path = request["path"]
         super().load(**request)
+
+    def serve(self, tokenizer: AnyTokenizer) -> None:
+        """In place of `load`, for one that was built in this process."""
+        self._path, self._loaded = f"tokenizer {id(tokenizer)}", tokenizer
 
     def encode(self, **request: Any) -> dict[str, Any]:
         with self._time_limit(sum(map(len, request["texts"]))):

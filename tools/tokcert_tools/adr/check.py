@@ -9,6 +9,7 @@ from tokcert.console.errors import InputError
 from tokcert.storage.files import encoding_of, read_bytes, read_text
 from tokcert_generator.spec.adrs import parse_adr, read_adrs, standing_rules, with_bundled
 from tokcert_generator.spec.cases import read_cases
+from tokcert_generator.spec.file_cases import read_file_cases
 from tokcert_tools.adr.folders import Folders
 from tokcert_tools.adr.history import check_history
 from tokcert_tools.adr.index import INDEX_NAME, has_index, index_problems
@@ -62,7 +63,8 @@ def check_adrs(folders: Folders, base: str | None, target: str | None = None) ->
                 problems, f"{scope}; no spec around them, so no cases were checked", notes
             )
         cases = read_cases(folders.spec)
-        problems += coverage_problems(adrs, known, cases)
+        on_files = {case["rule"] for case in read_file_cases(folders.spec)}
+        problems += coverage_problems(adrs, known, cases, on_files)
         return Verdict(problems, f"{scope}, cases: {len(cases)}", notes)
     except InputError as error:
         if not history.problems:

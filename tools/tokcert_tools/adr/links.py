@@ -1,6 +1,6 @@
 """What ADRs say of one another, and what cases say of rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -30,13 +30,15 @@ def edge_problems(adrs: Sequence[Adr], known: Sequence[Adr]) -> Iterator[str]:
 
 
 def coverage_problems(
-    adrs: Sequence[Adr], known: Sequence[Adr], cases: Sequence[Case]
+    adrs: Sequence[Adr], known: Sequence[Adr], cases: Sequence[Case], on_files: Set[str]
 ) -> Iterator[str]:
+    """`on_files` are the rules that a case on a model's files proves."""
     for case in cases:
         for rule_id in case.rules:
             if problem := citation_problem(rule_id, known):
                 yield str(case.error(problem))
     unproved = standing_rules(adrs).keys() - {rule for case in cases for rule in case.rules}
+    unproved -= on_files
     for adr in adrs:
         for rule in adr.rules:
             if rule.id in unproved:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tokcert_tools.bench import adr_history, reference, regenerating, runner
+from tokcert_tools.bench import adr_history, model_files, reference, regenerating, runner
 
 
 class Part(str, Enum):
@@ -13,6 +13,7 @@ class Part(str, Enum):
     sweeps = "sweeps"
     runs = "runs"
     reference = "reference"
+    models = "models"
     adrs = "adrs"
     generate = "generate"
 
@@ -24,6 +25,7 @@ def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
         Part.sweeps: runner.sweep_rows,
         Part.runs: runner.whole_run_rows,
         Part.reference: reference.rows,
+        Part.models: model_files.rows,
         Part.adrs: adr_history.rows,
         Part.generate: regenerating.rows,
     }

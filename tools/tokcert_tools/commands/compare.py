@@ -95,7 +95,7 @@ def compare(
     request, copy = Request(documents, fuzz, seed, level.value, model_format), trial.copy
     own = copy.own if copy else context.with_resource(open_model(model, overrides_in(context)))
     with closing(DocumentChecks(own, request, trial.subject, copy)) as checks:
-        checks.about_copy = trial.about_copy
+        trial.attach_to(checks, "compare")
         report = certify(checks, trial.subject)
     if documents and documents.bad_lines:
         options.say(

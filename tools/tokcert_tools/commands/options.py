@@ -31,15 +31,18 @@ AdapterName = Annotated[
     str | None,
     typer.Argument(
         metavar="NAME | module:Class | -- COMMAND...",
-        help="reference, tokenizers, sentencepiece, tiktoken, llama.cpp or another adapter; a "
-        "Python class, in a module or a .py file; or a command that speaks the protocol.",
+        help="reference, tokenizers, transformers, sentencepiece, tiktoken, llama.cpp or another "
+        "adapter; a Python class, in a module or a .py file; or a command that speaks the "
+        "protocol.",
         show_default=False,
     ),
 ]
 LevelOption = Annotated[Level, typer.Option(help="exact also asks for upstream's accidents.")]
 Converted = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="A conversion of --model, for the adapter to load instead."),
+    typer.Option(
+        metavar="FILE|DIR", help="A conversion of --model, for the adapter to load instead."
+    ),
 ]
 Url = Annotated[
     str | None,
@@ -56,9 +59,7 @@ LoadTimeout = Annotated[
 ]
 Lowercase = Annotated[
     bool | None,
-    typer.Option(
-        "--lowercase/--no-lowercase", help="For a vocab.txt in --model.", show_default=False
-    ),
+    typer.Option("--lowercase/--no-lowercase", help="For a model's vocab.txt.", show_default=False),
 ]
 ModelSource = Annotated[
     str | None,
@@ -69,7 +70,7 @@ Oracles = Annotated[
 ]
 Pattern = Annotated[
     str | None,
-    typer.Option(metavar="NAME|REGEX", help="The split pattern of a rank file in --model."),
+    typer.Option(metavar="NAME|REGEX", help="The split pattern of a model's rank file."),
 ]
 Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="Run a Python adapter under this interpreter.")

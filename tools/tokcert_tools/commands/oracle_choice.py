@@ -57,7 +57,7 @@ def overrides_in(context: typer.Context) -> dict[str, Any]:
 
     names = (name for one in FORMATS.values() for name in one.options)
     overrides = {name: value for name in names if (value := context.params.get(name)) is not None}
-    if overrides and context.params["model"] is None:
+    if overrides and context.params.get("model", "") is None:
         raise InputError(f"--{min(overrides)} is about your own model. Give that as --model.")
     return overrides
 

@@ -65,6 +65,8 @@ def run(
     elif known_failures:
         read.append(known_failures)
     refuse_bad_outputs(written, read)
+    if not known_failures and (report := trial.report_if_copy_differs()):
+        finish(report, outputs_in(context))
     suite = choose_suite(context, trial.copy, sweep.value)
     suite_files = [MANIFEST, *suite.manifest["files"]]
     refuse_bad_outputs(written, (suite.folder / name for name in suite_files))
@@ -74,7 +76,8 @@ def run(
             known_failures, suite, level.value, is_update=update_known_failures
         )
     selection = Selection(level.value, sweep.value, profile or (), select or ())
-    checks = Checks(suite, selection, faults_on_own_model, trial.about_copy)
+    checks = Checks(suite, selection, faults_on_own_model)
+    trial.attach_to(checks, "run")
     report = certify(checks, trial.subject, known=known, fail_fast=fail_fast)
     if known and known.news:
         options.say(known.news)

@@ -115,3 +115,9 @@ def gguf_always_lowercases(right: Step) -> Step:
 def gguf_user_defined_not_matched(right: Step) -> Step:
     """Only control tokens are sought in the text. Seek those of type 4 too."""
     return lambda tokens, keys: [token for token in right(tokens, keys) if token.special]
+
+
+@fault("0258.unknown-id", "formats.gguf.unknown_id")
+def gguf_unknown_id_is_zero(right: Step) -> Step:
+    """Without tokenizer.ggml.unknown_token_id, id 0 is taken for the unknown token."""
+    return lambda keys, default: keys.id("unknown_token_id", 0)

@@ -123,6 +123,16 @@ def padding_always_at_end(right: Step) -> Step:
     return as_if(right, direction="Right")
 
 
+@fault(
+    "0234.pads",
+    "steps.lengths.Padding.apply",
+    invisible_on={"json-bpe": "Its models that pad do so with the id 0."},
+)
+def padding_id_is_zero(right: Step) -> Step:
+    """Padding has the id 0, whatever the file says. Use its pad_id."""
+    return as_if(right, id=0)
+
+
 @fault("0234.multiple", "steps.lengths.Padding.padded_length")
 def padding_ignores_multiple(right: Step) -> Step:
     """pad_to_multiple_of is ignored. Round the length to pad to up to a multiple of it."""

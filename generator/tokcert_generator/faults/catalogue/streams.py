@@ -6,7 +6,7 @@ from tokcert_reference.stream import Stream
 _STREAM = "stream.Stream"
 _ADAPTER = "adapter.ReferenceAdapter.stream"
 _BYTE_LEVEL = dict.fromkeys(
-    ("gpt2", "json-bpe", "json-bpe-extended", "tiktoken", "gguf-bpe"),
+    ("gpt2", "json-bpe", "json-bpe-extended", "tiktoken", "tekken", "gguf-bpe"),
     "A byte-level token has the same text wherever it stands.",
 )
 

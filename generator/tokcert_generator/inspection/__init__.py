@@ -1,0 +1,1 @@
+"""Checks on a model's files: `audit` holds it against itself, and `diff` against another."""

@@ -1,0 +1,178 @@
+"""The audit of a model's chat templates (ADR 0260)."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tokcert.console.errors import InputError
+from tokcert.console.text import quoted
+from tokcert.judging.file_checks import FileCheck
+from tokcert_generator.inspection.findings import (
+    failed,
+    or_passed,
+    parting_lines,
+    says,
+    some,
+    token_in,
+    tokens_named,
+)
+from tokcert_generator.own_model.facts import DEFAULT_TEMPLATE, ROLES, Fact
+from tokcert_generator.own_model.shipped import ShippedModel
+
+SECONDS = 10
+ONE_TEMPLATE, PARSES = "0260.one-template", "0260.template-parses"
+TOKENS, TURN_STOPS = "0260.template-tokens", "0260.turn-stops"
+
+_ANSWER = "Oranges"
+_SYSTEM = {"role": "system", "content": "Be brief."}
+_USER = {"role": "user", "content": "Name a fruit."}
+_ASSISTANT = {"role": "assistant", "content": _ANSWER}
+_FUNCTION = {
+    "name": "count",
+    "description": "Counts.",
+    "parameters": {"type": "object", "properties": {}},
+}
+_CALL = {"id": "abcdefghi", "type": "function", "function": {"name": "count", "arguments": {}}}
+_CONVERSATIONS: list[dict[str, Any]] = [
+    {"messages": [_USER, _ASSISTANT]},
+    {"messages": [_SYSTEM, _USER, _ASSISTANT]},
+    {"messages": [_USER, _ASSISTANT, _USER], "add_generation_prompt": True},
+    {
+        "messages": [
+            _USER,
+            {"role": "assistant", "content": "", "tool_calls": [_CALL]},
+            {"role": "tool", "tool_call_id": _CALL["id"], "name": "count", "content": "3"},
+        ],
+        "tools": [{"type": "function", "function": _FUNCTION}],
+        "add_generation_prompt": True,
+    },
+]
+"""The first two end with the assistant's answer."""
+_CONTROL_TOKEN = re.compile(r"<[|｜][^<>|｜\s]+[|｜]?>|<\w+\|>|<(?:start|end)_of_turn>")
+# Zephyr and its followers were trained on these as ordinary text.
+_ROLE_NAMES = {"<|system|>", "<|user|>", "<|assistant|>", "<|tool|>"}
+
+
+def audit_templates(model: ShippedModel) -> Iterator[FileCheck]:
+    stored = {name: facts for name, facts in model.facts.templates.items() if facts}
+    if not stored:
+        return
+    yield from or_passed(
+        ONE_TEMPLATE, (check for facts in stored.values() for check in _copies(facts))
+    )
+    templates = {name: facts[0] for name, facts in stored.items()}
+    for (name, template), reply in zip(
+        templates.items(), _rendered(list(templates.values()), model), strict=True
+    ):
+        prompts = [one.get("prompt", "") for one in reply.get("renders", ())]
+        if "syntax" in reply:
+            yield failed(
+                PARSES, f"Jinja cannot parse the template, at {reply['syntax']}", says(template)
+            )
+        elif name == DEFAULT_TEMPLATE and not any(prompts):
+            error = reply["renders"][0].get("error", "it prints nothing")
+            yield failed(
+                PARSES,
+                f"The template gives no prompt for any plain conversation: {error}",
+                says(template),
+            )
+        else:
+            yield FileCheck(PARSES, "passed")
+            yield from or_passed(TOKENS, _lacking_tokens(template, prompts, model))
+            if name == DEFAULT_TEMPLATE:
+                yield from or_passed(TURN_STOPS, _turn_end(template, prompts[:2], model))
+
+
+def _copies(facts: list[Fact[str]]) -> Iterator[FileCheck]:
+    first, *others = facts
+    for other in (other for other in others if other.value != first.value):
+        ours, theirs = parting_lines(first.value, other.value)
+        yield failed(
+            ONE_TEMPLATE,
+            f"The template is stored twice, and differently. transformers reads {first.file}, and "
+            f"other programs read {other.file}.",
+            says(other, theirs),
+            says(first, ours),
+        )
+
+
+def _rendered(templates: list[Fact[str]], model: ShippedModel) -> list[dict[str, Any]]:
+    ids = {f"{role}_token": model.id_of(role) for role in ROLES}
+    given = {"tools": None, "documents": None, "add_generation_prompt": False}
+    tokens = {name: model.tokens[id] for name, id in ids.items() if id is not None}
+    request = {
+        "templates": [one.value for one in templates],
+        "variables": [given | tokens | one for one in _CONVERSATIONS],
+    }
+    # By its path: with -m, a module in the model's folder could be imported.
+    command = [sys.executable, str(Path(__file__).with_name("sandbox.py"))]
+    try:
+        done = subprocess.run(
+            command, input=json.dumps(request).encode(), capture_output=True, timeout=SECONDS
+        )
+        output, limit = done.stdout, "takes more memory or prints more than any prompt needs"
+    except subprocess.TimeoutExpired as late:
+        output, limit = late.stdout or b"", f"takes over {SECONDS} s on a few short conversations"
+    replies = list(map(json.loads, output.split(b"\n")[:-1]))
+    for template in templates[len(replies) :]:
+        raise InputError(
+            f"{template.file}: its {template.key} {limit}, and was stopped. Look for a loop that "
+            "does not end."
+        )
+    return replies
+
+
+def _lacking_tokens(
+    template: Fact[str], prompts: list[str], model: ShippedModel
+) -> Iterator[FileCheck]:
+    sought = {fact.value.content for fact in model.added.values()} | {
+        model.tokens[id] for id in model.main.markers
+    }
+    known = re.compile(
+        "|".join(map(re.escape, sorted(filter(None, sought), key=len, reverse=True))) or "(?!)"
+    )
+    spelt = _CONTROL_TOKEN.findall(known.sub(" ", " ".join(prompts)))
+    as_text = _ROLE_NAMES if _ROLE_NAMES.isdisjoint(model.ids) and "<|user|>" in spelt else set()
+    if lacking := [token for token in dict.fromkeys(spelt) if token not in as_text]:
+        file, token = model.main, lacking[0]
+        statements = [
+            says(template, f"prints {quoted(token)}"),
+            says(
+                file.fact(file.kinds_key, None),
+                f"has {quoted(token)} as an ordinary token"
+                if token in model.ids
+                else f"lacks {quoted(token)}",
+            ),
+        ]
+        yield failed(
+            TOKENS,
+            f"The template prints {some(list(map(quoted, lacking)))}, which the model gets in "
+            "pieces, as it would any text.",
+            *(statements[::-1] if token in model.ids else statements),
+        )
+
+
+def _turn_end(template: Fact[str], prompts: list[str], model: ShippedModel) -> Iterator[FileCheck]:
+    tail = next((prompt.rpartition(_ANSWER)[2] for prompt in prompts if _ANSWER in prompt), "")
+    marks = {
+        id for id, fact in model.added.items() if fact.value.content.strip()
+    } | model.main.markers
+    ends = [id for id in sorted(marks) if model.tokens[id] in tail]
+    if ends and model.stop_ids and model.stop_ids.isdisjoint(ends):
+        stating = model.facts.stop_ids[:1]
+        yield failed(
+            TURN_STOPS,
+            f"The model is trained to end its turn with {tokens_named(ends, model)}, and "
+            f"generation stops only at {tokens_named(sorted(model.stop_ids), model)}. It will run "
+            "on.",
+            *(
+                [says(stating[0])]
+                if stating
+                else (says(one, token_in(one, model)) for one in model.facts.roles["eos"][:1])
+            ),
+            says(template, f"ends an answer with {quoted(tail)}"),
+        )
