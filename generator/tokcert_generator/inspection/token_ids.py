@@ -154,7 +154,7 @@ def unmatched_tokens(model: ShippedModel) -> Iterator[FileCheck]:
         token, names = fact.value, some([quoted(one.value.content) for one, _, _ in unmatched])
         is_alone = text == token.content
         cause = (
-            "Upstream numbers added tokens itself, from the end of the vocabulary."
+            "The tokenizers library numbers added tokens itself, from the end of the vocabulary."
             if is_alone
             else "It is normalized, so it is found only after a space. Set normalized to false."
         )
