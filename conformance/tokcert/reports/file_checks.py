@@ -20,10 +20,8 @@ def report_of_files(
     rerun: str,
     stopped_because: str | None = None,
 ) -> Report:
-    suite, stop = (
-        Suite(),
-        NotChecked(reason=Reason.STOPPED.value, count=0, about=[], said=stopped_because),
-    )
+    suite = Suite()
+    stop = NotChecked(reason=Reason.STOPPED.value, count=0, about=[], said=stopped_because)
     report: Report = {
         "format_version": FORMAT_VERSION,
         "implementation": {

@@ -13,7 +13,7 @@ from tokcert.formats import format_named
 from tokcert.formats.format import Options
 from tokcert.formats.gguf import GGUF
 from tokcert.formats.model_folder import MODEL_FOLDER
-from tokcert.protocol.operations import ADD_SPECIAL, ENCODE, Message
+from tokcert.protocol.operations import Message
 from tokcert.protocol.paths import spelled
 from tokcert.storage.files import read_bytes
 from tokcert.suite.conversion import Conversion
@@ -23,12 +23,13 @@ from tokcert_generator.authorities.authority import TOKENIZERS
 from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.converted.other_model import refuse_other_file
 from tokcert_generator.formats.gguf import lost_features
-from tokcert_generator.own_model.facts import ENDS, ends_added_by
+from tokcert_generator.own_model.facts import ENDS
 from tokcert_generator.own_model.gguf_file import GgufFile
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.own_model.pairs import open_pair
 from tokcert_generator.own_model.shipped import ShippedModel
 from tokcert_generator.own_model.tokenizer_file import TokenizerFile
+from tokcert_reference.regex.patterns import longest_of
 
 _BYTE_PIECE, _SPACE_BYTE = re.compile("<0x[0-9A-F]{2}>"), "<0x20>"
 
@@ -99,11 +100,6 @@ class Copy:
             return False
         if self.original.has_stages:
             return True
-
-        def encode(add_special_tokens: bool) -> list[int]:
-            request = ENCODE.request(["a"], {ADD_SPECIAL.name: add_special_tokens})
-            return list(self.original.encoder.ask(**request)["ids"][0])
-
         # A .model alone does not say, so a copy that adds as upstream does is held to that.
         stating = self.model if any(self.model.facts.ends.values()) else self.converted
         if stating is None:
@@ -112,7 +108,7 @@ class Copy:
             end: [stating.ids_at(end, one) for one in stating.facts.ends[end][:1]] for end in ENDS
         }
         try:
-            return ends_added_by(encode) == {
+            return self.original.ends_added() == {
                 end: ids[0] if ids else [] for end, ids in stated.items()
             }
         except Refusal:
@@ -132,7 +128,7 @@ class Copy:
     def _spellings(self) -> re.Pattern[str]:
         markers = self.original.vocabulary.spell(list(self.original.markers))
         spellings = self.tokens_without_answers.keys() - set(markers)
-        return re.compile("|".join(map(re.escape, spellings)) or "(?!)")
+        return longest_of([*spellings])
 
     @cached_property
     def _odd_ids(self) -> set[int]:

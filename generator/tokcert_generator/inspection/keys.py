@@ -14,7 +14,7 @@ from tokcert_generator.inspection.structure import Pair
 from tokcert_generator.inspection.vocabularies import parting_merges
 from tokcert_generator.own_model.facts import Fact
 from tokcert_generator.own_model.gguf_file import GgufFile
-from tokcert_generator.own_model.tokenizer_file import SECTIONS, Section
+from tokcert_generator.own_model.tokenizer_file import SECTIONS, Section, TokenizerFile
 from tokcert_generator.recipes.spellings import ids_or_none
 
 Part = Section | Literal["added_tokens"]
@@ -129,24 +129,20 @@ def _mended(
         advice = fitting_pre(file, other, texts) if file.algorithm == "gpt2" else ""
         return (file.steps["pre_tokenizer"][0], advice) if advice else None
     expected = list(ids_or_none(other.file.encoder, texts[:1]))
-    for fact in file.steps["normalizer"]:
-        if fact.key.endswith("precompiled_charsmap"):
-            continue
+    ours, theirs = _character_map(file), _character_map(other.file)
+    for fact in (fact for fact in file.steps["normalizer"] if fact is not ours):
         for value in (value for value in (True, False) if value != fact.value):
             with suppress(Refusal):
                 if list(ids_or_none(file.encoder_with({fact.key: value}), texts[:1])) == expected:
                     return fact, f"With {fact.key} = {str(value).lower()}, the ids agree."
-    maps = [one for one in file.steps["normalizer"] if one.key.endswith("precompiled_charsmap")]
-    theirs = [
-        one.value
-        for one in other.file.steps.get("normalizer", ())
-        if one.key.endswith("precompiled_charsmap")
-    ]
-    return (
-        (maps[0], "Their character maps differ.")
-        if maps and theirs and maps[0].value != theirs[0]
-        else None
-    )
+    if ours and theirs and ours.value != theirs.value:
+        return ours, "Their character maps differ."
+    return None
+
+
+def _character_map(file: TokenizerFile) -> Fact[Any] | None:
+    facts = file.steps.get("normalizer", ())
+    return next((one for one in facts if one.key.endswith("precompiled_charsmap")), None)
 
 
 def fitting_pre(file: GgufFile, other: Side, texts: list[str]) -> str:

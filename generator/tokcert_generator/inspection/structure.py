@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tokcert.judging.file_checks import Statement
 from tokcert_generator.inspection.findings import Side
+from tokcert_reference.regex.patterns import longest_of
 
 _SCORE_TOLERANCE = 1e-6
 """A .model and a GGUF hold 32-bit scores, and a tokenizer.json their decimals."""
@@ -60,7 +61,7 @@ class Pair:
         ours, theirs = (
             {one.value.content for one in side.file.facts.added_tokens} for side in self.sides
         )
-        return re.compile("|".join(map(re.escape, filter(None, ours ^ theirs))) or "(?!)")
+        return longest_of([*filter(None, ours ^ theirs)])
 
     def doubts(self) -> Iterator[Statement]:
         """Where the files are known to differ, so that a sample of texts proves nothing."""

@@ -22,6 +22,7 @@ from tokcert_generator.inspection.findings import (
 )
 from tokcert_generator.own_model.facts import DEFAULT_TEMPLATE, ROLES, Fact
 from tokcert_generator.own_model.shipped import ShippedModel
+from tokcert_reference.regex.patterns import longest_of
 
 SECONDS = 10
 ONE_TEMPLATE, PARSES = "0260.one-template", "0260.template-parses"
@@ -132,9 +133,7 @@ def _lacking_tokens(
     sought = {fact.value.content for fact in model.added.values()} | {
         model.tokens[id] for id in model.main.markers
     }
-    known = re.compile(
-        "|".join(map(re.escape, sorted(filter(None, sought), key=len, reverse=True))) or "(?!)"
-    )
+    known = longest_of([*filter(None, sought)])
     spelt = _CONTROL_TOKEN.findall(known.sub(" ", " ".join(prompts)))
     as_text = _ROLE_NAMES if _ROLE_NAMES.isdisjoint(model.ids) and "<|user|>" in spelt else set()
     if lacking := [token for token in dict.fromkeys(spelt) if token not in as_text]:

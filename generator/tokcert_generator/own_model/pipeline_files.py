@@ -10,7 +10,7 @@ from tokcert.storage.files import read_json
 from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.formats.json_steps import json_steps
 from tokcert_generator.formats.settings_files import CONFIG
-from tokcert_generator.own_model.facts import Fact, Facts, ends_added_by
+from tokcert_generator.own_model.facts import Fact, Facts
 from tokcert_generator.own_model.folder_facts import added_token
 from tokcert_generator.own_model.tokenizer_file import SECTIONS, Section, Steps, TokenizerFile
 
@@ -109,7 +109,7 @@ class TokenizerJson(PipelineFile):
         added = self.vocabulary.added
         facts = Facts([self.fact(self.kinds_key, added_token(entry)) for entry in added])
         with suppress(Refusal):  # A model with no unknown token may have no answer for the text.
-            for end, ids in ends_added_by(self._encode_a).items():
+            for end, ids in self.ends_added().items():
                 tokens = " ".join(map(str, self.vocabulary.spell(ids))) or "nothing"
                 where = "before" if end == "bos" else "after"
                 facts.ends[end].append(
@@ -119,10 +119,6 @@ class TokenizerJson(PipelineFile):
             if (unknown := self.document["model"].get(key)) not in (None, ""):
                 facts.roles["unk"].append(self.fact(f"model.{key}", unknown))
         return facts
-
-    def _encode_a(self, add_special_tokens: bool) -> list[int]:
-        reply = self.encoder.ask("encode", texts=["a"], add_special_tokens=add_special_tokens)
-        return list(reply["ids"][0])
 
     @property
     def stated_ids(self) -> Sequence[Fact[tuple[str, int]]]:

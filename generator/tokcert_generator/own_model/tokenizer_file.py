@@ -13,7 +13,7 @@ from tokcert.storage.canonical import sha256
 from tokcert.storage.files import read_bytes
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert_generator.authorities.loaded import LoadedModel, load_upstream
-from tokcert_generator.own_model.facts import Fact, Facts
+from tokcert_generator.own_model.facts import End, Fact, Facts, ends_added_by
 
 Section = Literal["normalizer", "pre_tokenizer", "model", "decoder"]
 SECTIONS: tuple[Section, ...] = ("normalizer", "pre_tokenizer", "model", "decoder")
@@ -99,6 +99,15 @@ class TokenizerFile(ABC):
     @property
     @abstractmethod
     def steps(self) -> Steps: ...
+
+    def ends_added(self) -> dict[End, list[int]]:
+        """What its encoder puts around a text. Raises Refusal if that has no answer."""
+
+        def encode(add_special_tokens: bool) -> list[int]:
+            reply = self.encoder.ask("encode", texts=["a"], add_special_tokens=add_special_tokens)
+            return list(reply["ids"][0])
+
+        return ends_added_by(encode)
 
     def fact(self, key: str, value: Any, spelt: str = "") -> Fact[Any]:
         return Fact(self.name, key, value, spelt)

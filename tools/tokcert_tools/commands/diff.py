@@ -1,5 +1,6 @@
 """`tokcert diff`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -57,17 +58,17 @@ def _is_report(path: Path) -> bool | None:
 
     if path.is_dir() or path.name.endswith(_MODEL_FILES):
         return False
-    if not path.is_file():
-        return None if path.suffix == ".json" or path.exists() else False
-    try:
-        document = read_json(path) if path.suffix != ".gguf" else None
-    except InputError:
-        return None if path.suffix == ".json" else False
+    if path.exists() and not path.is_file():
+        return None
+    document = None
+    if path.suffix != ".gguf":
+        with suppress(InputError):
+            document = read_json(path)
     if not isinstance(document, dict):
         return None if path.suffix == ".json" else False
-    return isinstance(document.get("implementation"), dict) or (
-        None if "format_version" in document else False
-    )
+    if isinstance(document.get("implementation"), dict):
+        return True
+    return None if "format_version" in document else False
 
 
 def _diff_reports(context: typer.Context, old: Path, new: Path) -> None:
