@@ -6,14 +6,14 @@ from functools import cache
 
 import pytest
 
+from tokcert.diagnosis import diagnose
 from tokcert.storage import schemas
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import dump
 from tokcert.suite import suite
 from tokcert_generator import workers
-from tokcert_generator.compare import live_faults
 from tokcert_generator.inspection import probes
-from tokcert_generator.own_model import faults, selection
+from tokcert_generator.own_model import selection
 from tokcert_generator.recording import generate
 from tokcert_generator.spec import adrs, cases, declarations
 from tokcert_generator.spec.cases import read_cases
@@ -87,9 +87,8 @@ def few_cases(tmp_path_factory, monkeypatch):
     """For tests of what is around a run: no sweep but one, no known fault, and a shared cache."""
     kept = ["prose/[e-g]*", "prose/numbers", "derived/mixes", "stream/*", "literal*", "word_ids*"]
     monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
-    monkeypatch.setattr(faults, "all_faults", dict)
+    monkeypatch.setattr(diagnose, "all_faults", dict)
     monkeypatch.setattr(workers, "_WORTH_A_POOL", 100)
-    monkeypatch.setattr(live_faults.LiveFaults, "fault_of", lambda *_: None)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "few-cases"))
 
 

@@ -1,5 +1,7 @@
 """Adapters whose failures look like those of another cause."""
 
+import os
+import time
 import unicodedata
 from pathlib import Path
 
@@ -96,3 +98,30 @@ class OneJamoAndNoCleanup(TokenizersAdapter):
 
     def decode(self, **request):
         return [text.replace(",", " ,") for text in super().decode(**request)]
+
+
+class CrashesWhenStartedAgain(Plain):
+    """Wrong in the run, and no use to diagnosis, which starts it a second time."""
+
+    def __init__(self):
+        mark = Path(os.environ["STARTED_MARK"])
+        self.is_second = mark.exists()
+        mark.touch()
+
+    def encode(self, **request):
+        if self.is_second:
+            self.give_up()
+        return {"ids": [ids[1:] for ids in super().encode(**request)["ids"]]}
+
+    def give_up(self):
+        os._exit(1)
+
+
+class HangsWhenStartedAgain(CrashesWhenStartedAgain):
+    def give_up(self):
+        time.sleep(60)
+
+
+class GivesNull(Plain):
+    def encode(self, **request):
+        return {"ids": [[*ids[:1], None] for ids in super().encode(**request)["ids"]]}

@@ -48,10 +48,12 @@ def test_upstream_gets_no_finding(tmp_path, library, profiles):
     ],
 )
 @pytest.mark.slow
-def test_a_bug_is_one_finding_under_its_adr(tmp_path, name, profile, adr):
+def test_a_bug_is_one_finding_in_its_component_under_its_adr(tmp_path, name, profile, adr):
     outcome = certify(tmp_path, adapter(name), "--profile", profile)
     assert (outcome.code, outcome.report["profiles"][profile]) == (1, "failed")
-    assert [finding["rules"][0][:4] for finding in outcome.report["findings"]] == [adr]
+    first, *others = outcome.report["findings"]
+    assert first["rules"][0][:4] == adr
+    assert first["component"] not in [finding["component"] for finding in others]
 
 
 @pytest.mark.parametrize(

@@ -79,9 +79,27 @@ def test_a_lost_second_text_is_no_matter_of_offsets(tmp_path):
     assert not any(rule.startswith("0236") for rule in named)
 
 
-def test_a_narrowed_run_only_suspects(tmp_path):
-    selection = ["--select", "bert/unassigned-kept", "--timeout", "7"]
+@pytest.mark.parametrize("narrowing", [["--select", "bert/sweep-cased"], ["--fail-fast"]])
+def test_a_narrowed_run_names_the_rule_too(tmp_path, narrowing):
+    selection = [*narrowing, "--profile", "bert", "--timeout", "7"]
     (found,) = findings(tmp_path, "DropsUnassigned", *selection, module="wrong_tokenizers")
-    assert (found["basis"], found["rules"]) == ("unknown", [])
-    assert found["suspects"] == ["0146.keeps-unassigned"]
+    assert (found["component"], found["rules"]) == ("normalize", ["0146.keeps-unassigned"])
+    assert len(found["example"]["text"]) == 1
+    assert found["reference"] == ["tokcert_reference.steps.bert.dropped_characters"]
     assert "--timeout=7" in found["rerun"]
+
+
+@pytest.mark.parametrize("name", ["CrashesWhenStartedAgain", "HangsWhenStartedAgain"])
+def test_trouble_during_diagnosis_costs_only_the_explanation(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("STARTED_MARK", str(tmp_path / "started"))
+    selection = ["--select", "prose/english", "--profile", "bert", "--timeout", "1"]
+    outcome = certify(tmp_path, f"{HERE / 'misleading_ports'}.py:{name}", *selection, apart=True)
+    assert outcome.code == 1
+    counts = [finding["count"] for finding in outcome.report["findings"]]
+    assert sum(counts) == outcome.report["summary"]["failed"] > 0
+    assert [one["example"]["trouble"] for one in outcome.report["findings"]] == [None]
+
+
+def test_a_null_id_is_shown(tmp_path):
+    (found,) = findings(tmp_path, "GivesNull", "--select", "prose/english", "--profile", "bert")
+    assert "null]" in found["example"]["trouble"]

@@ -6,7 +6,7 @@ import tomli
 from running import tokcert
 from toy import MODELS, Toy
 
-from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.cause import Cause, Naming
 
 A_IS_WRONG = {"texts": {"a": [2]}}
 HEAD = 'format_version = 1\nlevel = "core"\n'
@@ -115,11 +115,12 @@ def test_a_narrowed_run_judges_and_updates_only_what_it_ran(toy, narrowing):
 
 
 def diagnosed(monkeypatch, rule_of):
-    def causes_of(run, faults):
+    def causes_of(run):
         causes = {}
         for failure in run.results.failures:
             rule = rule_of(failure.text)
-            causes.setdefault(rule, Cause(rule, f"Why {rule}.", [])).failures.append(failure)
+            cause = Cause(Naming(None, rule), f"Why {rule}.", [], failure, failure)
+            causes.setdefault(rule, cause).failures.append(failure)
         return list(causes.values())
 
     monkeypatch.setattr("tokcert.checks.causes_of", causes_of)

@@ -31,10 +31,15 @@ def reports(tmp_path_factory):
     [
         ("one", "one", 0, "No change."),
         ("clean", "one", 1, "worse    bert: certified -> failed"),
-        ("one", "clean", 0, "gone: 0001.first, 2 checks"),
+        (
+            "one",
+            "clean",
+            0,
+            "gone: Not placed: your tokenizer gives other ids than upstream, 2 checks",
+        ),
         ("one", "two", 1, "worse    toy/first: 2 passed, 2 failed -> 0 passed, 4 failed"),
         ("two", "one", 0, "better   toy/first"),
-        ("one", "moved", 1, "new: 0001.second, 2 checks"),
+        ("one", "moved", 1, "worse    toy/second"),
         ("one", "other-answer", 0, "another input or answer"),
         ("clean", "known", 1, "worse    toy/first"),
         ("known", "clean", 0, "better   bert: partial -> certified"),

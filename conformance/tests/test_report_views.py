@@ -81,7 +81,7 @@ def test_hostile_text_is_text_on_the_page(hostile):
     assert not {"src", "onerror"} & {name for name, _ in page.attributes}
     ids = {f"#{value}" for name, value in page.attributes if name == "id"}
     assert {value for name, value in page.attributes if name == "href"} <= ids
-    for text in MARKUP, "<script>|\\u001b", r'"a\ud800"', "Any text is y.", "U+4E00..U+4EFF":
+    for text in MARKUP, "<script>|\\u001b", r'"a\ud800"', "0001.first", "U+4E00..U+4EFF":
         assert text in page.text
     # The wrong text differs in four tokens.
     answers = [finding["example"]["actual"] for finding in hostile["report"]["findings"]]

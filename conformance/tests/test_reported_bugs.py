@@ -34,8 +34,8 @@ def test_a_reported_bug_fails_on_ordinary_text(tmp_path, name, profile, rule, or
 def test_a_crash_on_a_long_run_is_caught(tmp_path):
     selection = ["--select", "position/runs-past-65535", "--profile", "json-bpe-extended-*"]
     report = report_of(tmp_path, "DiesOnALongRun", *selection, whole=True, apart=True)
-    assert report["findings"][0]["example"]["model"] == "qwen2"
-    assert report["findings"][0]["suspects"] == ["0244.long-runs"]
+    assert report["findings"][0]["example"]["trouble"].startswith("crash")
+    assert report["findings"][0]["rules"] == ["0244.long-runs"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tokcert.diagnosis.catalogue import KnownFault
 from tokcert.diagnosis.cause import Cause
 from tokcert.diagnosis.diagnose import causes_of
 from tokcert.judging.file_checks import FileCheck
@@ -22,8 +21,6 @@ from tokcert.suite.suite import Suite
 class Checks:
     suite: Suite
     selection: Selection
-    faults_for: Callable[[Run], Sequence[KnownFault] | None] = lambda run: None
-    """For oracles that do not hold the catalogued faults' answers."""
     about_copy: Callable[[list[Finding]], Account] = lambda findings: Account(findings)
     """The same findings, with what there is to say of a converted file."""
     with_examples: bool = False
@@ -38,7 +35,7 @@ class Checks:
         return lambda implementation, session: tasks
 
     def causes(self, run: Run) -> list[Cause]:
-        return causes_of(run, self.faults_for(run)) if run.results.failures else []
+        return causes_of(run) if run.results.failures else []
 
     def diagnose(self, run: Run) -> Account:
         results, causes = run.results, self.causes(run)

@@ -39,3 +39,8 @@ def report_of(folder, command, *arguments):
 class DropsTabs(ReferenceAdapter):
     def encode(self, *, texts, **request):
         return super().encode(texts=[text.replace("\t", "") for text in texts], **request)
+
+
+class DecodesInCapitals(ReferenceAdapter):
+    def decode(self, **request):
+        return [text.upper() for text in super().decode(**request)]

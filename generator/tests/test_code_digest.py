@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import tokcert_reference
-from tokcert_generator.faults.fault import all_faults
+from tokcert.faults.fault import all_faults
 from tokcert_generator.own_model import cache
 from tokcert_generator.recording import code_digest
 from tokcert_generator.recording.code_digest import code_files
@@ -19,7 +19,6 @@ from tokcert_tools.cli import main
 LOADERS = {
     "tokcert.protocol.host": "the adapters, whose packages count whole",
     "tokcert.protocol.launching": "the same",
-    "tokcert_generator.faults.fault": "the catalogue, where each fault has its own digest",
 }
 
 
@@ -40,18 +39,18 @@ def test_no_code_is_loaded_by_name_unawares():
         if path.suffix == ".py" and any(sign in path.read_text("utf-8") for sign in signs)
     }
     # These load the reference's modules, which count whole.
-    harmless = ("tokcert_reference.", "tokcert_generator.swapping.")
+    harmless = ("tokcert_reference.", "tokcert.swapping.")
     assert {name for name in loaders if not name.startswith(harmless)} <= LOADERS.keys()
 
 
-@pytest.mark.parametrize("part", ["cases", "sweeps", "faults"])
+@pytest.mark.parametrize("part", ["cases", "sweeps"])
 def test_the_whole_reference_counts_with_its_data(part):
     package = Path(tokcert_reference.__file__).parent
     files = {*package.rglob("*.py"), *package.rglob("*.zip")}
     assert files <= set(code_files(ENTRY_MODULES[part]).values())
 
 
-def test_reports_and_diagnosis_never_count_and_a_fault_only_for_itself():
+def test_reports_diagnosis_and_faults_never_count():
     counted = code_files(*ENTRY_MODULES.values())
     worded = {
         name for name in counted if name.startswith(("tokcert.reports.", "tokcert.diagnosis."))

@@ -8,8 +8,9 @@ import pytest
 import tomli
 from own_files import bert_folder, tokcert, write_model
 
+from tokcert.diagnosis.naming import Namer
 from tokcert.storage.schemas import validate
-from tokcert_generator.compare.live_faults import LiveFaults
+from tokcert_generator.compare import findings
 
 PLANTED = Path(__file__).with_name("planted.py")
 EXTENSION_E = "\U0002b820"
@@ -47,7 +48,8 @@ def compare(tmp_path):
 @pytest.fixture
 def unnamed(monkeypatch):
     """Trying the catalogue is the slowest part."""
-    monkeypatch.setattr(LiveFaults, "fault_of", lambda *_: None)
+    monkeypatch.setattr(Namer, "name", lambda *_: None)
+    monkeypatch.setattr(findings, "_probes", lambda *_: {})
 
 
 def causes(comparison):
@@ -156,8 +158,8 @@ def test_a_catalogued_fault_names_the_rule(compare):
     (cause,) = compare("DropsUnassigned", ["x\u0378y", "so \U0001fae9"])[1]["findings"]
     assert cause["in_documents"]["case"].isascii()
     assert tomli.loads(cause["in_documents"]["case"])["case"][0]["texts"] == [
-        "\u0378",
         "\U0001fae9",
+        "\u0378",
     ]
     assert (cause["rules"], cause["count"]) == (["0146.keeps-unassigned"], 2)
 
@@ -170,10 +172,10 @@ def test_a_crash_costs_its_own_document_alone(compare):
 
 
 def test_work_is_bounded_when_nearly_everything_differs(compare, unnamed, monkeypatch):
-    monkeypatch.setattr("tokcert_generator.compare.causes.MAX_SHRINKS", 3)
+    monkeypatch.setattr("tokcert_generator.compare.counting.MAX_SHRINKS", 3)
     code, found = compare("Reverses", [f"{a}{b}" for a in "!#$%&" for b in "()*+-"])
     assert (code, found["differing_documents"]) == (1, 25)
-    assert [bool(one["example"]) for one in found["findings"]] == [True, True, True, False]
+    assert [bool(one["example"]) for one in found["findings"]] == [True, False]
     assert "not examined" in found["findings"][-1]["explanation"]
 
 

@@ -250,6 +250,16 @@ def test_a_wrong_engine_is_not_put_down_to_the_file(tmp_path):
     assert (code, sides(report["findings"])) == (1, {"engine"})
 
 
+def test_a_wrong_decoder_is_not_put_down_to_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, ["*decod*"]))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    chosen = ["--model", original(tmp_path), "--converted", write_gguf(tmp_path), *QUICK]
+    adapter = DROPS_TABS.replace("DropsTabs", "DecodesInCapitals")
+    code, report = report_of(tmp_path, "run", *chosen, adapter)
+    assert (code, sides(report["findings"])) == (1, {"engine"})
+    assert {finding["component"] for finding in report["findings"]} == {"decode"}
+
+
 def ranks_and_conversion(tmp_path, digits):
     ranks = tmp_path / "mine.tiktoken"
     ranks.write_bytes((TINY / "ranks-tiny/ranks.tiktoken").read_bytes())

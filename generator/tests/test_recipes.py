@@ -8,7 +8,7 @@ from own_files import VOCAB, bert_folder, tokcert
 
 from tokcert.suite.model import read_vocabulary
 from tokcert.suite.repeats import unpack
-from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 from tokcert_generator.own_model import faults, selection
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.recipes.every_entry import every_entry

@@ -1,7 +1,6 @@
 """Plain `generate` redoes only what a change touches, and writes what a fresh run would."""
 
 import json
-import shutil
 import tempfile
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,15 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import sha256
 from tokcert.storage.schemas import validate
 from tokcert_generator import workers
 from tokcert_generator.authorities.authority import AUTHORITIES
-from tokcert_generator.faults import recording, retrial
-from tokcert_generator.faults.checker import ModelChecker
-from tokcert_generator.faults.fault import Fault, all_faults
-from tokcert_generator.recording import code_digest, generate, input_digests, sweeps
+from tokcert_generator.recording import code_digest, generate, sweeps
 from tokcert_generator.recording.record import Recorder
 from tokcert_tools.cli import main
 
@@ -46,13 +41,6 @@ def case(name, model="one", rule="0200.longest-match", **keys):
 
 FIRST, SECOND = case("first", texts=["tokenize"]), case("second", texts=["a.b"])
 OTHER, SWEEP = case("other", "two", texts=["ab"]), case("sweep", "two", sweep=["a{}"])
-LONG = case("long", texts=["Token.. a" * 400])
-# The whole catalogue would take minutes. These run in loading, in plain ids and in offsets.
-SOME_FAULTS = (
-    *("wordpiece-cap-is-one-short", "wordpiece-cache-has-short-keys", "stops-at-512-tokens"),
-    *("vocab-txt-trims-spaces-only", "bert-keeps-punctuation-runs", "spm-keeps-runs-of-spaces"),
-    *("bert-lowercases-ascii-only", "offsets-restart-after-added-token"),
-)
 
 
 @cache
@@ -68,8 +56,6 @@ class Work:
     recorded: set = field(default_factory=set)
     swept_upstream: int = 0
     swept_reference: int = 0
-    tried_cases: set = field(default_factory=set)
-    tried_faults: set = field(default_factory=set)
 
 
 class Project:
@@ -84,8 +70,6 @@ class Project:
         self._watch(Recorder, "record", lambda one: self._note_recording(one.cases))
         self._watch(sweeps, "upstream_runs", lambda *_: self._count("swept_upstream"))
         self._watch(sweeps, "core_layers", lambda *_: self._count("swept_reference"))
-        self._watch(ModelChecker, "run", lambda _, swaps, batches: self._note_trial(batches))
-        self._watch(Fault, "swaps", lambda fault: self.work.tried_faults.add(fault.id))
 
     def _watch(self, owner, name, note):
         real = getattr(owner, name)
@@ -99,18 +83,8 @@ class Project:
     def _note_recording(self, cases):
         self.work.recorded |= {one.id.removeprefix("c/") for one in cases}
 
-    def _note_trial(self, batches):
-        self.work.tried_cases |= {one.slot.case.removeprefix("c/") for one in batches}
-
     def _count(self, name):
         setattr(self.work, name, getattr(self.work, name) + 1)
-
-    def with_faults(self):
-        """Faults are tried for a spec that has tokcert's own rules."""
-        shutil.copytree(bundled("spec") / "adr", self.spec / "adr")
-        catalogue = {fault: all_faults()[fault] for fault in SOME_FAULTS}
-        for module in (input_digests, recording, retrial):
-            self.patch.setattr(module, "all_faults", lambda: catalogue)
 
     def generate(self, *arguments):
         return main(["generate", "--spec", str(self.spec), "--sweep", "edges", *arguments])
@@ -133,10 +107,6 @@ class Project:
             assert self.generate("--out", f"{fresh}/oracles") == 0
             assert contents(self.out) == contents(Path(fresh, "oracles"))
         return work
-
-    def cases_that_show(self, fault):
-        traces = recording.read_traces(json.loads((self.out / "faults.json").read_bytes()))
-        return [trace.series.case for name, trace in traces if name == fault]
 
     def edit_code(self, module):
         real, path = code_digest._file_digest, code_digest.code_files(module)[module]
@@ -242,69 +212,3 @@ def test_a_crlf_checkout_is_reused(project):
     for path in project.out.rglob("*.json"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert project.regenerate() == Work()
-
-
-@pytest.mark.slow
-def test_faults_are_tried_only_in_the_cases_that_changed(project):
-    project.with_faults()
-    project.start(FIRST, OTHER)
-    assert project.regenerate() == Work()
-    work = project.regenerate(FIRST, OTHER, case("new", "two", texts=["b a"]))
-    assert work.tried_cases == {"new"}
-    assert project.regenerate(OTHER).tried_faults == {"wordpiece-cache-has-short-keys"}
-
-
-@pytest.mark.slow
-def test_slow_checks_follow_the_quick_ones_that_call_for_them(project):
-    project.with_faults()
-    name = "bert-keeps-punctuation-runs"
-    rule = all_faults()[name].rule
-    # Its rule's only case needs a feature, so this fault gets long texts only if plain ids fail.
-    own = case("own", rule=rule, texts=["a"], want=["offsets"])
-    plain, stops = case("own", rule=rule, texts=["a"]), case("stops", texts=["a.."])
-    project.start(own, stops)
-    for cases, failing in (
-        ([own, LONG, stops], ["c/stops", "c/long"]),
-        ([own, LONG], []),
-        ([plain, LONG], ["c/long"]),
-        ([own, LONG], []),
-        ([own, LONG, stops], ["c/stops", "c/long"]),
-        ([stops, LONG, FIRST, own], ["c/stops", "c/long"]),
-    ):
-        project.regenerate(*cases)
-        assert project.cases_that_show(name) == failing
-
-
-@pytest.mark.slow
-def test_a_fault_with_state_sees_the_cases_before_it(project):
-    project.with_faults()
-    early, late = (case(name, texts=["a" * 32 + end]) for name, end in (("x", "a"), ("y", "b")))
-    project.start(early)
-    for cases, failing in (([early, late], ["c/y"]), ([late, early], ["c/x"]), ([early], [])):
-        project.regenerate(*cases)
-        assert project.cases_that_show("wordpiece-cache-has-short-keys") == failing
-
-
-@pytest.mark.slow
-def test_an_edited_fault_is_tried_again_with_its_file_alone(project):
-    project.with_faults()
-    project.start(FIRST, LONG)
-    module = all_faults()["wordpiece-cap-is-one-short"].make_wrong.__module__
-    project.edit_code(module)
-    work = project.regenerate()
-    assert "wordpiece-cap-is-one-short" in work.tried_faults
-    assert {all_faults()[one].make_wrong.__module__ for one in work.tried_faults} == {module}
-    assert work.recorded == set()
-
-
-@pytest.mark.slow
-def test_edited_or_borrowed_faults_are_tried_again(project):
-    project.with_faults()
-    project.start(FIRST)
-    with (project.out / "faults.json").open("a") as stream:
-        stream.write(" ")
-    assert project.regenerate().tried_cases == {"first"}
-    assert project.generate("--reuse", "faults", "--reuse", "sweeps") == 0
-    faults = "faults.json"
-    assert (project.out / faults).read_bytes() == (bundled("oracles") / faults).read_bytes()
-    assert project.regenerate().tried_cases == {"first"}

@@ -7,10 +7,10 @@ import pytest
 from conversions import TINY
 from own_files import tokcert, write_model
 
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model
-from tokcert_generator.authorities.loaded import Refusal
-from tokcert_generator.swapping import time_limit
-from tokcert_generator.swapping.reloading import Reloader
+from tokcert.swapping import time_limit
+from tokcert.swapping.reloading import Reloader
 
 
 def test_the_reference_gives_up_on_a_pattern_once(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from own_files import tokcert, write_model
 
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
-from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 from tokcert_generator.formats.tokenizer_classes import BY_CLASS, BY_MODEL_TYPE
 from tokcert_generator.own_model.model import open_model
 

@@ -1,31 +1,29 @@
+from pathlib import Path
+
 import pytest
 
 from tokcert.suite.suite import Suite
-from tokcert_tools.unseen_bugs.__main__ import BUGS
-from tokcert_tools.unseen_bugs.scoring import Outcome, Score, score
+from tokcert_tools import unseen_bugs
+from tokcert_tools.unseen_bugs.__main__ import bugs_in
+from tokcert_tools.unseen_bugs.scoring import Outcome, outcome
 
 
 @pytest.mark.parametrize(
-    ("label", "finding", "outcome"),
+    ("finding", "expected"),
     [
-        ("a", {"rules": ["a"]}, Outcome.RIGHT),
-        ("a", {"rules": ["b"], "suspects": ["a"]}, Outcome.WRONG),
-        ("a", {"rules": [], "suspects": ["b", "a"]}, Outcome.SUSPECTED),
-        ("a", {"rules": [], "basis": "state"}, Outcome.NO_RULE),
-        ("state", {"rules": [], "basis": "state"}, Outcome.RIGHT),
-        ("state", {"rules": ["0215.no-state"]}, Outcome.RIGHT),
-        ("state", {"rules": ["b"], "basis": "state"}, Outcome.WRONG),
-        ("refusal", {"rules": [], "basis": "refusal"}, Outcome.RIGHT),
-        ("refusal", {"rules": ["0215.no-state"]}, Outcome.WRONG),
-        ("refusal", {"rules": []}, Outcome.NO_RULE),
+        ({"rules": ["a"]}, Outcome.RIGHT),
+        ({"rules": ["b"], "suspects": ["a"]}, Outcome.WRONG),
+        ({"rules": [], "suspects": ["b", "a"]}, Outcome.SUSPECTED),
+        ({"rules": [], "suspects": ["b"]}, Outcome.NO_RULE),
+        (None, Outcome.NOT_CAUGHT),
     ],
 )
-def test_the_first_finding_is_scored_apart_from_the_later_ones(label, finding, outcome):
-    assert score([label], []) == Score(Outcome.NOT_CAUGHT, is_wrong_later=False)
-    assert score([label], [finding]) == Score(outcome, is_wrong_later=False)
-    assert score([label], [finding, {"rules": ["c"]}]) == Score(outcome, is_wrong_later=True)
+def test_a_finding_is_held_against_the_labels(finding, expected):
+    assert outcome(["a"], finding) is expected
 
 
-def test_each_label_is_a_rule_or_a_basis():
-    labels = {label for bug in BUGS.values() for label in bug.labels}
-    assert labels - Suite(None).rules.keys() == {"state", "refusal"}
+def test_each_label_is_a_rule():
+    wrappers = [bug.wrapper for bug in bugs_in(Path(unseen_bugs.__file__).parent).values()]
+    singles = [one for wrapper in wrappers for one in getattr(wrapper, "parts", [wrapper])]
+    assert len(singles) == 40 + 18
+    assert {label for one in singles for label in one.labels} <= Suite(None).rules.keys()

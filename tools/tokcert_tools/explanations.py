@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tokcert.console.errors import InputError
 from tokcert.console.text import quoted
-from tokcert.diagnosis.catalogue import KnownFault, read_known_faults
+from tokcert.faults.fault import Fault, all_faults
 from tokcert.storage.bundled import bundled
 from tokcert.storage.schemas import suggestion
 from tokcert.suite.groups import Group, Kind
@@ -44,7 +44,7 @@ class Explainer:
         self._adrs = {adr.id: adr for adr in adrs}
         self._rules = {rule.id: rule for adr in adrs for rule in adr.rules}
         self._replaced_by = replacements(adrs)
-        self._faults = {fault.id: fault for fault in read_known_faults(self._suite)}
+        self._faults = all_faults()
 
     def explain(self, name: str) -> Iterator[str]:
         if name.zfill(4) in self._adrs:
@@ -103,16 +103,11 @@ class Explainer:
             yield from ("", *self._in_force(rule))
         yield from ("", "Examples", *self._examples([case], each=3 * _EXAMPLES))
 
-    def _fault(self, fault: KnownFault) -> Iterator[str]:
+    def _fault(self, fault: Fault) -> Iterator[str]:
         yield from (f"Fault {fault.id}", *_wrapped(fault.symptom), "", *self._in_force(fault.rule))
-        yield from ("", "Inputs that it gets wrong, with the right answers")
-        own = self._cases_of(fault.rule)
-        traces = sorted(fault.traces, key=lambda trace: trace.series.case not in own)
-        for series, _, samples in [trace for trace in traces if not trace.series.context][:3]:
-            groups = self._groups(series.case, series.model)
-            for group in (group for group in groups if not group.is_sweep):
-                inputs = self._suite.inputs(group)
-                yield from (self._example(group, inputs[at]) for at, _ in samples[:2])
+        yield from ("", "It replaces this step of the reference", f"  {fault.step_name}")
+        yield from ("", "Examples of its rule")
+        yield from islice(self._examples(self._cases_of(fault.rule), each=3), _EXAMPLES)
 
     def _in_force(self, rule_id: str) -> Iterator[str]:
         successors = self._replaced_by.get(rule_id)

@@ -1,7 +1,7 @@
 // @huggingface/tokenizers, the JavaScript port behind Transformers.js.
-import { readFileSync } from "node:fs";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { serve } from "./serve.mjs";
+import { loadOrDecline } from "./transformers-js.mjs";
 
 let tokenizer;
 
@@ -9,19 +9,10 @@ await serve({
   name: "@huggingface/tokenizers",
   formats: ["tokenizer_json"],
   features: ["added_tokens", "special_tokens", "pairs", "decode"],
-  load({ path }) {
-    const file = JSON.parse(readFileSync(path, "utf8"));
-    if (file.padding || file.truncation) return { unsupported: "it neither pads nor truncates" };
-    // Older files give no type.
-    const keys = Object.keys(file.model).filter((key) => key !== "type").sort();
-    if (keys.join() === "unk_token,vocab") return { unsupported: "it has no WordLevel model" };
-    try {
+  load: ({ path }) =>
+    loadOrDecline(path, (file) => {
       tokenizer = new Tokenizer(file, {});
-    } catch (error) {
-      if (/^Unknown \w+ type/.test(error.message)) return { unsupported: error.message };
-      throw error;
-    }
-  },
+    }),
   encode: ({ texts, pairs, add_special_tokens }) => ({
     ids: texts.map(
       (text, i) => tokenizer.encode(text, { text_pair: pairs?.[i], add_special_tokens }).ids,

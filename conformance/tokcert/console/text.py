@@ -8,13 +8,14 @@ from tokcert.console.commands import UNSAFE_TO_SHOW
 
 # Controls, format characters, odd spaces, marks that would sit on the wrong base, unassigned code
 # points, right-to-left letters, which would reorder the line, and what few fonts have: all but
-# emoji beyond the basic plane.
+# emoji beyond the basic plane. Also what looks just like another character, as U+212B does U+00C5.
 _INVISIBLE = regex.compile(
     r"[[\p{C}\p{Z}\p{M}\p{Default_Ignorable_Code_Point}\p{Bidi_Class=R}\p{Bidi_Class=AL}"
-    r"\u1100-\u11ff\u2800\ufffd[[\U00010000-\U0010ffff]--\p{Emoji}]]--[ ]]",
+    r"\p{NFC_Quick_Check=No}\u1100-\u11ff\u2800\ufffd[[\U00010000-\U0010ffff]--\p{Emoji}]]--[ ]]",
     regex.V1,
 )
 _SHORT_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_ESCAPED_BYTE = regex.compile(r"(?<!\\)((?:\\\\)*)\\udc([89a-f][0-9a-f])")
 LONGEST_TEXT = 120
 
 
@@ -39,9 +40,15 @@ def _escape(character: str) -> str:
     )
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, *, has_bytes: bool = False) -> str:
+    """With `has_bytes`, U+DC80 to U+DCFF stand for bytes that are no whole character."""
     shown = visible(text[:LONGEST_TEXT].replace("\\", "\\\\").replace('"', '\\"'))
+    shown = _ESCAPED_BYTE.sub(r"\1\\x\2", shown) if has_bytes else shown
     return f'"{shown}"' + (f"... ({len(text):,} characters)" if len(text) > LONGEST_TEXT else "")
+
+
+def quoted_bytes(data: bytes) -> str:
+    return quoted(data.decode(errors="surrogateescape"), has_bytes=True)
 
 
 def counted(count: int, noun: str) -> str:

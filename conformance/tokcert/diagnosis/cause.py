@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-from tokcert.judging.plan import Selection
+from tokcert.diagnosis.components import Component
+from tokcert.faults.fault import Fault
 from tokcert.judging.results import Difference
 from tokcert.storage.canonical import StoredText
 
@@ -17,33 +18,40 @@ class Stage(TypedDict):
     actual: Any
 
 
-@dataclass(eq=False)
-class Cause:
-    rule: str | None
-    """Named only on evidence."""
-    explanation: str
-    failures: list[Difference]
-    fault: str | None = None
-    """The catalogued fault that gives the same wrong answers."""
-    matches_in_part: bool = False
-    """Some of the answers are not that fault's."""
+@dataclass
+class Naming:
+    """What the experiments show a cause to be."""
+
+    component: Component | None
+    rule: str | None = None
+    fault: Fault | None = None
+    """The one of the catalogue that gives the same wrong answers."""
     suspects: list[str] = field(default_factory=list)
     """Rules that may be at fault, the likeliest first."""
-    is_refusal: bool = False
-    depends_on_state: bool = False
-    example: Difference | None = None
-    """The failure that an experiment was made on, if one was."""
-    rerun: Selection | None = None
-    """What to run for the example to fail, where its case alone may not do."""
+    code: list[str] = field(default_factory=list)
+    """The functions of the reference to read."""
     stage: Stage | None = None
     """The first that differs, if the adapter shows its stages."""
 
+
+@dataclass(eq=False)
+class Cause:
+    naming: Naming
+    explanation: str
+    failures: list[Difference]
+    example: Difference
+    """Shrunk, where that could be done."""
+    origin: Difference
+    """The check that the example comes from."""
+    severity: int = 0
+    """Of the commonest text that it is known to need."""
+    is_examined: bool = True
+
     @property
     def basis(self) -> Basis:
-        if self.depends_on_state:
+        naming = self.naming
+        if naming.component == "state":
             return "state"
-        if self.is_refusal:
+        if naming.component == "load" and self.example.error:
             return "refusal"
-        if self.fault:
-            return "fault"
-        return "rule" if self.rule else "unknown"
+        return "fault" if naming.fault else "rule" if naming.rule else "unknown"

@@ -1,10 +1,13 @@
-"""Causes for models that did not load: one for each reason that the adapter gave."""
+"""Causes in loading: one for each reason to refuse a file, and for each defect that is let in."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from tokcert.console.text import counted
-from tokcert.diagnosis.cause import Cause
+from tokcert.diagnosis.cause import Cause, Naming
+from tokcert.diagnosis.components import functions_of
+from tokcert.diagnosis.examining import algorithm_of
 from tokcert.judging.results import Difference, Results
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
@@ -23,16 +26,23 @@ _VERBS = {
 def find_refusals(results: Results, suite: Suite) -> tuple[list[Cause], list[Difference]]:
     """The refusals, and the failures on models that did load."""
     lazily_refused = _lazily_refused(results, suite)
-    by_reason, left = defaultdict(list), []
+    by_reason, broken, left = defaultdict(list), [], []
     for failure in results.failures:
-        if failure.aspect == "load" or failure.batch.slot.model in lazily_refused:
+        if (
+            failure.aspect == "load"
+            or (failure.aspect == "refusal" and failure.error)
+            or failure.batch.slot.model in lazily_refused
+        ):
             by_reason[_reason(failure, suite)].append(failure)
+        elif failure.aspect == "refusal":
+            broken.append(failure)
         else:
             left.append(failure)
     refused = {failure.batch.slot.model for alike in by_reason.values() for failure in alike}
     answered = {slot.model for slot, n in results.counts.items() if n["passed"] or n["failed"]}
     loaded = [suite.models[key] for key in answered - refused if not suite.models[key].defect_of]
-    return [_cause(failures, loaded, suite) for failures in by_reason.values()], left
+    refusals = [_cause(failures, loaded, suite) for failures in by_reason.values()]
+    return [*refusals, *_accepted_though_broken(broken, suite)], left
 
 
 def _lazily_refused(results: Results, suite: Suite) -> set[str]:
@@ -68,10 +78,12 @@ def _cause(failures: list[Difference], loaded: list[Model], suite: Suite) -> Cau
     models = [suite.models[key] for key in dict.fromkeys(f.batch.slot.model for f in failures)]
     formats = {model.format for model in models}
     loaded = [model for model in loaded if model.format in formats]
-    example = min(failures, key=lambda one: not suite.models[one.batch.slot.model].is_stock)
+    samples = (failure for failure in failures if failure.is_sample)
+    example = min(samples, key=lambda one: not suite.models[one.batch.slot.model].is_stock)
     assert example.error
     which = models[0].key if len(models) == 1 else counted(len(models), "model")
-    explanation = f"The adapter {_VERBS[example.error.kind]} {which}: {example.error.message}"
+    said = example.error
+    explanation = f"Loading: the adapter {_VERBS[said.kind]} {which}: {said.message}"
     shared = set.intersection(*(set(model.components) for model in models))
     if len(models) > 1 and loaded and (steps := shared.difference(*(m.components for m in loaded))):
         explanation = explanation.removesuffix(".")
@@ -81,4 +93,18 @@ def _cause(failures: list[Difference], loaded: list[Model], suite: Suite) -> Cau
     is_about_the_file = bool(loaded) and all(model.is_odd_file for model in models)
     rule = next(iter(rules)) if is_about_the_file and len(rules) == 1 else None
     suspects = [name for name, _ in rules.most_common(3)] if is_about_the_file and not rule else []
-    return Cause(rule, explanation, failures, suspects=suspects, is_refusal=True, example=example)
+    naming = Naming("load", rule, suspects=suspects, code=functions_of(rule or ""))
+    return Cause(naming, explanation, failures, example.whole(), example)
+
+
+def _accepted_though_broken(failures: list[Difference], suite: Suite) -> Iterator[Cause]:
+    """Each file differs from a sound one by the one defect that its case's rule names."""
+    by_rule = defaultdict(list)
+    for failure in failures:
+        slot = failure.batch.slot
+        by_rule[algorithm_of(suite.models[slot.model]), suite.main_rule(slot.case)].append(failure)
+    for (_, rule), alike in by_rule.items():
+        naming = Naming("load", rule, code=functions_of(rule))
+        yield Cause(
+            naming, "Loading: your tokenizer accepts a broken file.", alike, alike[0], alike[0]
+        )

@@ -25,19 +25,14 @@ def features_at_fault(run: Run) -> set[tuple[str, str]]:
     suite = run.suite
     if not any(failure.batch.needs for failure in run.results.failures):
         return set()
-    # By model, since the suite keeps one vocabulary at a time.
-    failures = sorted(
-        [*run.results.failures, *run.known_failures], key=lambda one: one.batch.slot.model
-    )
+    failures = [*run.results.failures, *run.known_failures]
     known = set(map(id, run.known_failures))
     needs_by_sign: dict[_Sign, set[frozenset[str]]] = defaultdict(set)
     to_weigh = set()
-    for failure in failures:
+    for failure in (one for one in failures if one.is_sample):
         slot, needs = failure.batch.slot, frozenset(failure.batch.needs)
         ways, family = _ways(failure, suite), family_of(slot.profile)
-        is_ascii = (
-            failure.aspect == "load" or (failure.text + (failure.record.pair or "")).isascii()
-        )
+        is_ascii = failure.aspect == "load" or failure.is_ascii
         for shows_in_ascii in {is_ascii, False}:
             for way in ways:
                 needs_by_sign[_Sign(family, way, shows_in_ascii)].add(needs)
@@ -59,8 +54,10 @@ def _ways(failure: Difference, suite: Suite) -> list[str]:
     if failure.error:
         step = "load" if failure.aspect == "load" else failure.batch.group.op
         return [f"{failure.error.kind} in {step}"]
-    if failure.aspect == "ids" and not failure.is_swept:
-        added = suite.vocabulary(suite.models[failure.batch.slot.model]).added_ids_but_unknown
+    if "added_tokens" in failure.batch.needs:
+        failure = failure.whole()
+    if failure.aspect == "ids" and not (failure.is_swept or failure.stub):
+        added = suite.added_ids(suite.models[failure.batch.slot.model])
         expected, actual = (
             [id for id in side if id in added] for side in (failure.expected, failure.actual)
         )

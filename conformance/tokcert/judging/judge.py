@@ -1,9 +1,10 @@
 """Holding an adapter's answers against the oracle's."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from operator import ne
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from tokcert.judging.acceptance import accepted_because, agrees
 from tokcert.judging.lengths import Length
 from tokcert.judging.plan import Batch
-from tokcert.judging.results import Difference, Results, Series, fingerprint
+from tokcert.judging.results import Difference, Results, fingerprint, swept_kind
 from tokcert.judging.ties import TieTest, tie_test
 from tokcert.protocol.offsets import Texts
 from tokcert.protocol.operations import ENCODE, Answer, output_named
@@ -24,6 +25,11 @@ from tokcert.suite.suite import Suite, SweepAnswers
 from tokcert.suite.sweeps import fill
 
 _BULK_FAILURES_KEPT = 16
+_BULK_SAMPLES = 2
+_SHORT_ENOUGH_TO_HOLD = 256
+
+Rows = list[list[int]]
+Stretches = list[tuple[int, int]]
 
 
 @dataclass
@@ -33,6 +39,8 @@ class Judge:
     level: str
     offset_unit: str
     results: Results
+    keeps_every_failure: bool = False
+    """As known failures need, to pin each."""
 
     def judge_case(self, batch: Batch, records: Sequence[Record], answers: Answers) -> None:
         answered = records[: len(answers)]
@@ -43,20 +51,22 @@ class Judge:
             self._note_answered(texts, filter(None, answers.columns["ids"]))
         if self._is_all_exact(records, answers):
             self.results.counts[batch.slot]["passed"] += len(batch)
-            self._note_exact(batch, batch.indexes)
             return
-        earlier = len(self.results.failures)
+        earlier, has_ids_alone = len(self.results.failures), answers.columns.keys() == {"ids"}
         for at, (index, record) in enumerate(
             zip(batch.indexes[: len(answers)], records, strict=False)
         ):
             if at in answers.errors:
                 expected = record.answer.get(batch.aspect)
                 self._no_answer(batch, index, expected, answers.errors[at], record)
+            elif batch.group.is_bulk and has_ids_alone and not (record.variants or record.core):
+                self._judge_ids(batch, index, record, answers.columns["ids"][at])
             else:
                 actual = {name: column[at] for name, column in answers.columns.items()}
                 self._judge_answer(batch, index, record, actual)
         if batch.group.is_bulk:
             self.results.failures[earlier:] = _folded(self.results.failures[earlier:])
+            _keep_a_sample(self.results.failures[earlier:], partial(self.suite.record, batch.group))
 
     def _is_all_exact(self, records: Sequence[Record], answers: Answers) -> bool:
         """For speed: millions of bulk inputs come through here."""
@@ -85,9 +95,6 @@ class Judge:
         wrong = [at for at in wrong if points[at] not in edges] if edges else list(wrong)
         judged = len(points) - len(edges.intersection(points) if edges else ())
         self.results.counts[batch.slot]["passed"] += judged - len(wrong)
-        if batch.edges_within is None:
-            differing = {points[at] for at in wrong}
-            self._note_exact(batch, (point for point in points if point not in differing))
         for at, error in answers.errors.items():
             if points[at] not in edges:
                 self._no_answer(batch, points[at], expected[at], error)
@@ -95,14 +102,33 @@ class Judge:
             wrong = [at for at in wrong if at not in answers.errors]
         if wrong and self.level == "core":
             wrong = self._not_accepted(batch, wrong, expected, actual, known)
-        keep = _Pool().keep
-        for first, count in _stretches(wrong, is_merged=batch.edges_within is not None):
-            kept = keep(expected[first]), keep(actual[first])
-            failure = Difference(batch, "ids", points[first], *kept)
+        stretches = _stretches(wrong, is_merged=batch.edges_within is not None)
+        fail = self._fail_each if self.keeps_every_failure else self._fail_by_kind
+        fail(batch, stretches, expected, actual)
+
+    def _fail_each(self, batch: Batch, stretches: Stretches, expected: Rows, actual: Rows) -> None:
+        for first, count in stretches:
+            failure = Difference(batch, "ids", batch.indexes[first], expected[first], actual[first])
             if batch.edges_within is not None:
                 failure.count = count
-                failure.stretch_fingerprint = fingerprint(actual[first : first + count])
+                failure.kept_fingerprint = fingerprint(actual[first : first + count])
             self.results.fail(failure)
+
+    def _fail_by_kind(
+        self, batch: Batch, stretches: Stretches, expected: Rows, actual: Rows
+    ) -> None:
+        """The first two of a kind are kept, and the second stands for the rest."""
+        kinds, points = defaultdict(list), batch.indexes
+        for first, count in stretches:
+            kind = swept_kind(self.suite.characters, points[first], expected[first], actual[first])
+            kinds[kind].append((first, count))
+        for alike in kinds.values():
+            for some in filter(None, (alike[:1], alike[1:])):
+                first = some[0][0]
+                failure = Difference(batch, "ids", points[first], expected[first], actual[first])
+                failure.count = sum(count for _, count in some)
+                failure.spans = array("i", (n for at, count in some for n in (points[at], count)))
+                self.results.fail(failure)
 
     def _not_accepted(
         self,
@@ -137,12 +163,21 @@ class Judge:
             self._accept(rule, example, len(positions))
         return failed
 
+    def _judge_ids(self, batch: Batch, index: int, record: Record, actual: list[int]) -> None:
+        """For speed: `_judge_answer` for an input that has one right answer, or a tie with it."""
+        expected, is_tie = record.answer["ids"], self._is_tie
+        if actual == expected or (
+            is_tie and is_tie(f"{record.text} {record.pair or ''}", expected, actual)
+        ):
+            self._judge_answer(batch, index, record, {"ids": actual})
+        else:
+            self.results.fail(Difference(batch, "ids", index, expected, actual, held_record=record))
+
     def _judge_answer(self, batch: Batch, index: int, record: Record, actual: Answer) -> None:
         counts = self.results.counts[batch.slot]
         upstream = self._in_unit(record.answer, record)
         if agrees(upstream, actual):
             counts["passed"] += 1
-            self._note_exact(batch, [index])
             return
         for name, variant in record.variants:
             if agrees(self._in_unit(variant, record), actual):
@@ -185,9 +220,6 @@ class Judge:
         self.results.core_only[rule] += count
         self.results.offer_example(rule, example)
 
-    def _note_exact(self, batch: Batch, indexes: Iterable[int]) -> None:
-        self.results.exact[Series.of(batch)].extend(indexes)
-
     def _no_answer(
         self,
         batch: Batch,
@@ -217,20 +249,6 @@ class Judge:
         self.results.counts[batch.slot]["passed"] += len(batch)
         if variant:
             self.results.variants[variant] += len(batch)
-        else:
-            self._note_exact(batch, batch.indexes)
-
-
-class _Pool:
-    """A bad port fails 150,000 swept checks, whose answers can share equal lists and ids."""
-
-    def __init__(self) -> None:
-        self._lists: dict[tuple[int, ...], list[int]] = {}
-        self._ids: dict[int, int] = {}
-
-    def keep(self, ids: list[int]) -> list[int]:
-        shared = tuple(map(self._ids.setdefault, ids, ids))
-        return self._lists.setdefault(shared, list(shared))
 
 
 def _folded(failures: list[Difference]) -> list[Difference]:
@@ -239,16 +257,27 @@ def _folded(failures: list[Difference]) -> list[Difference]:
     kept, rest = wrong[:_BULK_FAILURES_KEPT], wrong[_BULK_FAILURES_KEPT:]
     if rest:
         last = kept[-1]
-        last.stretch_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
+        last.kept_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
         last.count, last.others = 1 + len(rest), array("i", (one.index for one in rest))
     return [*kept, *(failure for failure in failures if failure.error)]
 
 
-def _stretches(positions: Sequence[int], *, is_merged: bool) -> list[tuple[int, int]]:
+def _keep_a_sample(failures: list[Difference], fetch: Callable[[int], Record]) -> None:
+    """The shortest few of each kind stay fit for diagnosis."""
+    kinds: Counter[tuple[str, str | None]] = Counter()
+    for failure in sorted(failures, key=lambda one: len(one.text)):
+        kind = failure.aspect, failure.error.kind if failure.error else None
+        kinds[kind] += 1
+        is_sample = kinds[kind] <= _BULK_SAMPLES
+        if not is_sample or len(failure.text) > _SHORT_ENOUGH_TO_HOLD:
+            failure.let_go(fetch, is_sample=is_sample)
+
+
+def _stretches(positions: Sequence[int], *, is_merged: bool) -> Stretches:
     """`(first, count)` for each run of neighbours, or for each position by itself."""
     if is_merged and positions and positions[-1] - positions[0] == len(positions) - 1:
         return [(positions[0], len(positions))]
-    stretches: list[tuple[int, int]] = []
+    stretches: Stretches = []
     for position in positions:
         if is_merged and stretches and sum(stretches[-1]) == position:
             stretches[-1] = (stretches[-1][0], stretches[-1][1] + 1)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from tokcert.console.errors import InputError
@@ -212,15 +213,18 @@ def _edge_batches(model: Model, group: Group, edges: list[int]) -> Iterator[Batc
 
 def _block_tasks(model: Model, group: Group, edges: list[int]) -> Iterator[Task]:
     slot = _slot(group, model.profile, group.needs)
+    blocks = _blocks_with_edges(tuple(edges))
+    batches = [Batch(slot, group, "ids", group.needs, *block) for block in blocks]
+    for start in range(0, len(batches), _BLOCKS_PER_TASK):
+        yield Task(model, batches[start : start + _BLOCKS_PER_TASK])
+
+
+@lru_cache(maxsize=1)
+def _blocks_with_edges(edges: tuple[int, ...]) -> list[tuple[Sequence[int], frozenset[int]]]:
     by_block = defaultdict(list)
     for edge in edges:
         by_block[edge - edge % sweeps.BLOCK].append(edge)
-    batches = [
-        Batch(slot, group, "ids", group.needs, block, frozenset(by_block[block.start]))
-        for block in sweeps.blocks()
-    ]
-    for start in range(0, len(batches), _BLOCKS_PER_TASK):
-        yield Task(model, batches[start : start + _BLOCKS_PER_TASK])
+    return [(block, frozenset(by_block[block.start])) for block in sweeps.blocks()]
 
 
 def _parts(indexes: Sequence[int], size: int) -> Iterator[Sequence[int]]:

@@ -3,20 +3,19 @@
 import json
 import marshal
 import zlib
-from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from tokcert.console.text import quoted
 from tokcert.judging.lengths import Length
 from tokcert.judging.outcomes import Reason, Tally
 from tokcert.judging.plan import Batch, Slot
-from tokcert.protocol.operations import InputKind
+from tokcert.protocol.operations import InputKind, output_named
 from tokcert.protocol.replies import AdapterError, NotServed
 from tokcert.protocol.shapes import all_of
+from tokcert.suite.characters import Characters
 from tokcert.suite.records import Record
 from tokcert.suite.sweeps import fill
 
@@ -24,18 +23,12 @@ from tokcert.suite.sweeps import fill
 _STABLE_MARSHAL = 0
 
 
-class Series(NamedTuple):
-    """Checks that differ only in their input. With an index, it names one check."""
+class Stub(NamedTuple):
+    """What is kept of a failure that was let go."""
 
-    model: str
-    case: str
-    context: str
-    aspect: str
-
-    @classmethod
-    def of(cls, batch: Batch, aspect: str | None = None) -> "Series":
-        group = batch.group
-        return cls(group.model, group.case, group.context, aspect or batch.aspect)
+    fetch: Callable[[int], Record]
+    is_ascii: bool
+    packed_answer: bytes | None
 
 
 @dataclass(slots=True)
@@ -50,19 +43,50 @@ class Difference:
     actual: Any
     error: AdapterError | None = None
     count: int = 1
-    stretch_fingerprint: int | None = None
+    kept_fingerprint: int | None = None
+    """Of a stretch of answers, or of one that was let go."""
     held_record: Record | None = None
     """For a group that does not hold its inputs."""
     others: Sequence[int] = ()
     """In a bulk case, the indexes of the other failures that it stands for."""
+    spans: Sequence[int] = ()
+    """In a sweep, the first code point and the length of each stretch that it stands for."""
+    stub: Stub | None = None
+
+    @property
+    def swept_stretches(self) -> Iterable[tuple[int, int]]:
+        spans = self.spans or (self.index, self.count)
+        return zip(spans[::2], spans[1::2], strict=True)
+
+    def let_go(self, fetch: Callable[[int], Record], *, is_sample: bool) -> None:
+        """Frees the input and the answers, which a bulk case has millions of."""
+        packed = zlib.compress(marshal.dumps(self.actual), 1) if is_sample else None
+        self.stub, self.kept_fingerprint = Stub(fetch, self.is_ascii, packed), self.fingerprint
+        self.expected = self.actual = self.held_record = None
+
+    @property
+    def is_sample(self) -> bool:
+        """Its answers can be had, through `whole`."""
+        return self.stub is None or self.stub.packed_answer is not None
+
+    def whole(self) -> "Difference":
+        if not (self.stub and self.stub.packed_answer):
+            return self
+        record, actual = self.record, marshal.loads(zlib.decompress(self.stub.packed_answer))
+        expected = record.answer.get(self.aspect)
+        if actual is not None:
+            expected = output_named(self.aspect).contrast(expected, actual)[0]
+        return replace(self, expected=expected, actual=actual, held_record=record, stub=None)
+
+    @property
+    def is_ascii(self) -> bool:
+        if self.stub:
+            return self.stub.is_ascii
+        return (self.text + (self.record.pair or "")).isascii()
 
     @property
     def indexes(self) -> list[int]:
         return [self.index, *self.others]
-
-    @property
-    def series(self) -> Series:
-        return Series.of(self.batch, self.aspect)
 
     @property
     def is_swept(self) -> bool:
@@ -73,12 +97,14 @@ class Difference:
         group = self.batch.group
         if group.is_sweep:
             return Record(fill(group.context, [self.index])[0])
+        if self.stub:
+            return self.stub.fetch(self.index)
         return self.held_record or (group.inputs[self.index] if group.inputs else Record())
 
     @property
     def text(self) -> str:
         """The input as text or, for decoding, the text that it should give."""
-        record = self.record
+        record = self.held_record or self.record
         if isinstance(record.input, str):
             return record.input
         if self.batch.group.operation.input_kind is InputKind.JSON:
@@ -93,9 +119,16 @@ class Difference:
     @property
     def fingerprint(self) -> int:
         """Stands for the wrong answer. Messages vary, so any lack of an answer is 0."""
-        if self.stretch_fingerprint is not None:
-            return self.stretch_fingerprint
+        if self.kept_fingerprint is not None:
+            return self.kept_fingerprint
         return 0 if self.actual is None else fingerprint(self.actual)
+
+
+def swept_kind(
+    characters: Characters, code_point: int, expected: list[int], actual: list[int]
+) -> tuple[str, bool, bool]:
+    """Swept failures of one kind are taken to have one cause."""
+    return characters[code_point].category, len(actual) > len(expected), len(actual) < len(expected)
 
 
 def fingerprint(answer: Any) -> int:
@@ -106,10 +139,6 @@ def fingerprint(answer: Any) -> int:
 class Results:
     counts: defaultdict[Slot, Tally] = field(default_factory=lambda: defaultdict(Counter))
     failures: list[Difference] = field(default_factory=list)
-    exact: defaultdict[Series, "array[int]"] = field(
-        default_factory=lambda: defaultdict(partial(array, "i"))
-    )
-    """The indexes that gave upstream's very answer. A full sweep's blocks are not kept."""
     variants: Counter[str] = field(default_factory=Counter)
     core_only: Counter[str] = field(default_factory=Counter)
     """Checks that would fail at `exact`, by the reason that `core` accepts them."""
@@ -155,8 +184,6 @@ class Results:
     def merge(self, later: "Results") -> None:
         for slot, counts in later.counts.items():
             self.counts[slot].update(counts)
-        for series, indexes in later.exact.items():
-            self.exact[series] += indexes
         self.failures += later.failures
         self.variants.update(later.variants)
         self.core_only.update(later.core_only)

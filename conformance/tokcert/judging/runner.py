@@ -31,6 +31,7 @@ class Runner:
     selection: Selection
     advance: Callable[[int], None] = lambda checks: None
     stops_at: Callable[[Difference], bool] = lambda failure: False
+    keeps_every_failure: bool = False
     _sweep: tuple[str, SweepAnswers] | None = field(default=None, init=False)
     _sweep_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -52,7 +53,14 @@ class Runner:
         self.advance(sum(map(len, task.batches)) - sum(map(len, batches)))
         if not batches:
             return
-        judge = Judge(self.suite, task.model, self.selection.level, declared.offset_unit, results)
+        judge = Judge(
+            self.suite,
+            task.model,
+            self.selection.level,
+            declared.offset_unit,
+            results,
+            self.keeps_every_failure,
+        )
         if self._load(task.model, batches, session, judge):
             for _, alike in groupby(batches, key=lambda batch: id(batch.group)):
                 self._run_group(list(alike), session, judge)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
+from tokcert.console.text import first_difference
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.unknown_runs import unknown_run_lengths
 from tokcert.suite.model import Model
@@ -34,12 +35,24 @@ def tie_test(model: Model, vocabulary: Callable[[], Vocabulary]) -> TieTest | No
         return is_tie(expected, actual, vocabulary(), runs)
 
     def test(text: str, expected: list[int], actual: list[int]) -> bool:
+        if not _may_spell_the_same(expected, actual, vocabulary()):
+            return False
         unknown_id = vocabulary().unknown_id
         count = 0 if unknown_id is None else expected.count(unknown_id)
         runs = unknown_run_lengths(text, count, vocabulary(), model.components) if count else []
         return remembered(tuple(expected), tuple(actual), *runs)
 
     return test
+
+
+def _may_spell_the_same(expected: list[int], actual: list[int], vocabulary: Vocabulary) -> bool:
+    """For speed: where they first part, one ordinary piece must start with the other."""
+    at = first_difference(expected, actual)
+    parting = [*expected[at : at + 1], *actual[at : at + 1]]
+    if len(parting) < 2 or not all(piece in vocabulary.scores for piece in parting):
+        return not parting
+    shorter, longer = sorted((vocabulary.tokens[piece] for piece in parting), key=len)
+    return longer.startswith(shorter)
 
 
 def is_tie(

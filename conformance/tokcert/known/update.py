@@ -93,7 +93,7 @@ def _new_entries(entries: list[Entry], run: Run, causes_of: Diagnose) -> list[En
     if wrong := {id(one) for one in left if one.aspect != "load"}:
         for cause in causes_of(run):
             if failures := [one for one in cause.failures if id(one) in wrong]:
-                name = cause.rule or f"first seen in {failures[0].batch.slot.case}"
+                name = cause.naming.rule or f"first seen in {failures[0].batch.slot.case}"
                 added.append(_entry(name, _reason(failures[0], cause), failures))
     names = {entry.name for entry in entries if entry.pins}
     for entry in added:

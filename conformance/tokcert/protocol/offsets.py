@@ -15,6 +15,8 @@ class Texts(NamedTuple):
 
 
 def offsets_in_unit(offsets: list[list[int]], texts: Texts, unit: str) -> list[list[int]]:
+    if unit == "scalar":
+        return offsets
     positions = [_positions(text, unit) for text in (texts.text, texts.pair or "")]
     in_pair = texts.in_pair or [False] * len(offsets)
     return [

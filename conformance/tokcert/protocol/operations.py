@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from operator import eq
 from typing import Any, NamedTuple
 
@@ -207,6 +208,7 @@ def operation_named(name: str) -> Operation:
     return OPERATIONS[name]
 
 
+@cache
 def operation_giving(output_name: str) -> Operation:
     for operation in OPERATIONS.values():
         if any(one.name == output_name for one in (operation.output, *operation.optional_outputs)):
@@ -214,6 +216,7 @@ def operation_giving(output_name: str) -> Operation:
     raise InputError(f"No operation gives {output_name!r}. Upgrade tokcert.")
 
 
+@cache
 def output_named(name: str) -> Output:
     operation = operation_giving(name)
     return next(one for one in (operation.output, *operation.optional_outputs) if one.name == name)

@@ -1,5 +1,6 @@
 """Telling a well-formed reply from a malformed one."""
 
+import json
 import re
 import reprlib
 from dataclasses import asdict, dataclass
@@ -135,7 +136,9 @@ def read_answers(request: Message, reply: Message) -> dict[str, list[Any]]:
         if not isinstance(column, list):
             raise AdapterError("malformed", f"the reply has no list `{key}`")
         if not output.shape.fits(column):
-            problem = f"`{key}` must hold {output.shape.description} for each input, never null"
+            misfit = next(one for one in column if not output.shape.fits([one]))
+            shown = json.dumps(misfit)[:_LONGEST_MESSAGE] if _is_flat(misfit) else _shown(misfit)
+            problem = f"`{key}` must hold {output.shape.description} for each input, not {shown}"
             raise AdapterError("malformed", problem)
         if len(column) != count:
             raise AdapterError("malformed", f"`{key}` has {len(column)} answers for {count} inputs")
@@ -150,6 +153,11 @@ def _check_lengths(key: str, column: list[Any], lengths: list[int]) -> None:
         if len(answer) != length:
             problem = f"an answer in `{key}` has {len(answer)} items, and must have {length}"
             raise AdapterError("malformed", problem)
+
+
+def _is_flat(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return not any(isinstance(item, list | dict) for item in items)
 
 
 def _shown(value: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tokcert.console.text import first_difference, quoted
 from tokcert.protocol.operations import Display, output_named
-from tokcert.reports.example_wording import spelled_token
+from tokcert.reports.example_wording import shown_tokens, spelled_token
 from tokcert.reports.types import (
     Example,
 )
@@ -73,20 +73,17 @@ def _chips(example: Example, side: Literal["expected", "actual"], positions: ran
         text = answer[positions.start : positions.stop]
         return [Chip(quoted(text)[1:-1], "")] if text else []
     if display is Display.IDS:
-        spelled = example["expected_tokens"] if side == "expected" else example["actual_tokens"]
-        assert spelled is not None
-        return [Chip(_token(spelled[at]), str(answer[at])) for at in positions]
+        shown = shown_tokens(example, "expected_tokens" if side == "expected" else "actual_tokens")
+        return [Chip(_clipped(shown[at]), str(answer[at])) for at in positions]
     if display is Display.STRINGS:
-        return [Chip(_token(answer[at]), "") for at in positions]
+        return [Chip(_clipped(spelled_token(answer[at])), "") for at in positions]
     if display is Display.WINDOWS:
         return [
-            Chip(_token(",".join(map(str, answer[at]))), f"window {at + 2}") for at in positions
+            Chip(_clipped(",".join(map(str, answer[at]))), f"window {at + 2}") for at in positions
         ]
-    tokens = dict(enumerate(example.get("tokens", [])[: positions.stop]))
-    return [Chip(json.dumps(answer[at]), _token(tokens.get(at))) for at in positions]
+    tokens = dict(enumerate(shown_tokens(example, "tokens")[: positions.stop]))
+    return [Chip(json.dumps(answer[at]), _clipped(tokens.get(at, "<?>"))) for at in positions]
 
 
-def _token(token: str | None) -> str:
-    if token and len(token) > _LONGEST_TOKEN:
-        return f"{spelled_token(token[:_LONGEST_TOKEN])}…"
-    return spelled_token(token)
+def _clipped(shown: str) -> str:
+    return f"{shown[:_LONGEST_TOKEN]}…" if len(shown) > _LONGEST_TOKEN else shown

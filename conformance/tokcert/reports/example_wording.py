@@ -1,11 +1,12 @@
 """An example in words: its input, and the part of each answer that differs."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
-from tokcert.console.text import LONGEST_TEXT, first_difference, quoted, visible
+from tokcert.console.text import LONGEST_TEXT, first_difference, quoted, quoted_bytes, visible
+from tokcert.formats.byte_level import bytes_of
 from tokcert.protocol.operations import ENCODE, OPERATIONS, InputKind, operation_giving
-from tokcert.reports.types import Example, Tokens
+from tokcert.reports.types import Example
 from tokcert.storage.canonical import restore_text
 
 _LONGEST_ANSWER = 16
@@ -25,8 +26,8 @@ def example_input(example: Example) -> str:
     if operation.input_kind is InputKind.JSON:
         return f"{operation.name} {_clipped_json(example['input'])}"
     if operation.input_kind is InputKind.IDS:
-        ids = _sequence(example["ids"], example["tokens"], 0)
-        after = f" after {_sequence(example['prompt'], None, 0)}" if "prompt" in example else ""
+        ids = _sequence(example["ids"], shown_tokens(example, "tokens"), 0)
+        after = f" after {_sequence(example['prompt'], [], 0)}" if "prompt" in example else ""
         return f"{operation.name} {ids}{after}"
     return " paired with ".join(
         quoted(restore_text(text))
@@ -45,7 +46,7 @@ def example_rows(example: Example | None) -> list[tuple[str, str]]:
         return [("model", example_model(example)), ("actual", error)]
     start = _first_shown(expected, actual)
 
-    def answer(value: Any, tokens: Tokens | None) -> str:
+    def answer(value: Any, tokens: list[str]) -> str:
         if isinstance(value, str):
             return f"...{quoted(value[start:])}" if start else quoted(value)
         listed = _sequence(value, tokens, start)
@@ -57,11 +58,11 @@ def example_rows(example: Example | None) -> list[tuple[str, str]]:
             "expected",
             "a refusal of the file"
             if expected is None
-            else answer(expected, example.get("expected_tokens")),
+            else answer(expected, shown_tokens(example, "expected_tokens")),
         ),
         (
             "actual",
-            error if actual is None else answer(actual, example.get("actual_tokens")),
+            error if actual is None else answer(actual, shown_tokens(example, "actual_tokens")),
         ),
     ]
 
@@ -80,15 +81,26 @@ def _clipped_json(value: Any) -> str:
     return visible(text[:_LONGEST_JSON]) + ("..." if len(text) > _LONGEST_JSON else "")
 
 
+def shown_tokens(
+    example: Example, key: Literal["tokens", "expected_tokens", "actual_tokens"]
+) -> list[str]:
+    """A byte-level token is shown as what it stands for, in quotes since it may hold a space."""
+    is_bytes = example.get("byte_level")
+    return [
+        quoted_bytes(bytes_of(token)) if token and is_bytes else spelled_token(token)
+        for token in example.get(key) or ()
+    ]
+
+
 def spelled_token(token: str | None) -> str:
     return visible(token or "<?>").replace(" ", "\\u0020")
 
 
-def _sequence(values: list[Any], tokens: Tokens | None, start: int) -> str:
+def _sequence(values: list[Any], tokens: list[str], start: int) -> str:
     stop = start + _LONGEST_ANSWER
     listed = visible(json.dumps(values[start:stop], ensure_ascii=False))
     if tokens:
-        listed = f"{' '.join(map(spelled_token, tokens[start:stop]))}   {listed}"
+        listed = f"{' '.join(tokens[start:stop])}   {listed}"
     if start:
         shown = f"{start + 1:,} to {min(stop, len(values)):,}"
         return f"... {listed}   (tokens {shown} of {len(values):,})"

@@ -28,6 +28,8 @@ def example_of(difference: Difference, suite: Suite) -> Example:
     example.update(cast(Example, group.parameters))
     if model.defect_of or aspect == "load":
         return example
+    if "ByteLevel" in model.components:
+        example["byte_level"] = True
     spell = suite.vocabulary(model).spell
     if output_named(aspect).display is Display.IDS:
         example["expected_tokens"] = spell(expected)

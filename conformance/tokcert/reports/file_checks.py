@@ -89,6 +89,8 @@ def with_file_checks(
 def _finding(check: FileCheck, suite: Suite, rerun: str) -> Finding:
     return {
         "basis": "rule",
+        "component": None,
+        "reference": [],
         "rules": [check.rule],
         "suspects": [],
         "rule_text": suite.rules[check.rule]["text"],

@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypedDict
 
 from tokcert.diagnosis.cause import Basis, Stage
+from tokcert.diagnosis.components import Component
 from tokcert.judging.conclusion import Conclusion
 from tokcert.judging.file_checks import Statement
 from tokcert.judging.not_checked import NotChecked
@@ -26,6 +27,8 @@ class _ExampleExtras(TypedDict, total=False):
     ids: list[int]
     """With `tokens`, where the ids are not what is compared."""
     tokens: Tokens
+    byte_level: bool
+    """The tokens are written in GPT-2's stand-ins for bytes."""
     prompt: list[int]
     literal_special_tokens: bool
     skip_special_tokens: bool
@@ -79,8 +82,11 @@ class _FindingExtras(TypedDict, total=False):
 
 class Finding(_FindingExtras):
     basis: Basis
+    component: Component | None
     rules: list[str]
     suspects: list[str]
+    reference: list[str]
+    """The functions of the reference to read."""
     rule_text: str | None
     fault: str | None
     explanation: str

@@ -1,6 +1,7 @@
 """Text that every view shares. Nothing from a user or an adapter is shown without `visible`."""
 
 import json
+import re
 from collections import Counter
 
 from tokcert.console.text import counted, harmless, quoted, visible
@@ -11,6 +12,7 @@ from tokcert.storage.canonical import restore_text
 from tokcert.suite.model import is_stock_profile
 
 _RANGES_SHOWN = 4
+_FIRST_SENTENCE = re.compile(r"\.(?: (?=[A-Z])|$)")
 OWN_SUITE = (
     "This is your own suite, not the one bundled with this release. Its verdicts hold for its "
     "own checks alone."
@@ -120,7 +122,12 @@ def finding_profiles(finding: Finding) -> str:
 
 
 def finding_name(finding: Finding) -> str:
-    return visible(", ".join(finding["rules"]) or finding["explanation"].partition(". ")[0])
+    return visible(", ".join(finding["rules"])) or finding_title(finding)
+
+
+def finding_title(finding: Finding) -> str:
+    """The first sentence of what was seen."""
+    return visible(_FIRST_SENTENCE.split(finding["explanation"])[0])
 
 
 def extent(finding: Finding) -> str:
@@ -181,6 +188,8 @@ def finding_rows(finding: Finding) -> list[tuple[str, str]]:
         rows.append(("at fault", visible(blame["explanation"])))
     if finding["suspects"]:
         rows.append(("suspects", visible(", ".join(finding["suspects"]))))
+    if finding["reference"]:
+        rows.append(("reference", visible(", ".join(finding["reference"]))))
     return [*rows, ("rerun", harmless(finding["rerun"]))]
 
 

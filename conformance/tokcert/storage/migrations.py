@@ -44,6 +44,8 @@ def migrated_report(stored: Document) -> Document:
         named = "fault" if finding["fault"] else "rule" if finding["rules"] else "unknown"
         finding.setdefault("basis", named)
         finding.setdefault("suspects", [])
+        finding.setdefault("component", None)
+        finding.setdefault("reference", [])
     if "verdict" not in report:
         report["verdict"], report["not_checked"] = _verdict(report), []
         if mended := [line for line in report["problems"] if _has_any(line, _MENDED)]:

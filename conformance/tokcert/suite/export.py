@@ -11,10 +11,10 @@ from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import dump
 from tokcert.storage.files import inside, read_bytes, write_atomically
 from tokcert.suite.model import family_of
-from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE, Suite
+from tokcert.suite.suite import MANIFEST, UNICODE, Suite
 
 _NOTICES = ("LICENSE", "THIRD-PARTY-NOTICES.md")
-_SCHEMAS = ("manifest", "oracle", "sweep", "bulk", "unicode", "faults")
+_SCHEMAS = ("manifest", "oracle", "sweep", "bulk", "unicode")
 _GIT_ATTRIBUTES = b"# These files are checked by digest, and some hold a CR on purpose.\n* -text\n"
 
 
@@ -68,7 +68,7 @@ def exported_manifest(suite: Suite, families: set[str]) -> dict[str, Any]:
     models = [model for model in suite.models.values() if family_of(model.profile) in families]
     keys = {model.key for model in models}
     keys |= {model.defect_of for model in models if model.defect_of}
-    names = {UNICODE, FAULTS}
+    names = {UNICODE}
     for model in (suite.models[key] for key in keys):
         names |= {model.oracle, *model.files, *(group.answers for group in suite.groups(model))}
     cases = {

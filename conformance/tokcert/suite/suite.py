@@ -32,7 +32,7 @@ from tokcert.suite.recipes import Recipe, read_recipe
 from tokcert.suite.records import Record
 from tokcert.suite.sweeps import Runs
 
-MANIFEST, UNICODE, FAULTS = "manifest.json", "unicode.json", "faults.json"
+MANIFEST, UNICODE = "manifest.json", "unicode.json"
 _RESTORE = "Restore the file, or write the oracles again with `tokcert generate`."
 
 Parsed = TypeVar("Parsed")
@@ -61,6 +61,8 @@ class Suite:
         self._carried_over: dict[str, list[Group]] = {}
         self._model_folders: dict[str, Path] = {}
         self._vocabulary: tuple[Model, Vocabulary] | None = None
+        self._added_ids: dict[str, frozenset[int]] = {}
+        self._recipe: tuple[Group, Recipe] | None = None
 
     def _stored_manifest(self, *, is_trusted: bool) -> dict[str, Any]:
         path = self.folder / MANIFEST
@@ -126,6 +128,12 @@ class Suite:
     def inputs(self, group: Group) -> Recipe | list[Record]:
         return self.recipe(group) if group.is_bulk else group.inputs
 
+    def record(self, group: Group, index: int) -> Record:
+        """For one input after another. The last group's recipe is kept."""
+        if self._recipe is None or self._recipe[0] is not group:
+            self._recipe = group, self.recipe(group)
+        return self._recipe[1][index]
+
     def is_bulk(self, case: str) -> bool:
         return bool(self.cases[case].get("bulk"))
 
@@ -139,7 +147,14 @@ class Suite:
         if kept is None or kept[0] != model:
             self._vocabulary = None
             kept = self._vocabulary = model, read_vocabulary(model, self.model_folder(model))
+            self._added_ids[model.key] = kept[1].added_ids_but_unknown
         return kept[1]
+
+    def added_ids(self, model: Model) -> frozenset[int]:
+        """Without the unknown token's."""
+        if model.key not in self._added_ids:
+            self.vocabulary(model)
+        return self._added_ids[model.key]
 
     def model_folder(self, model: Model) -> Path:
         """The folder in which the model's files are exactly those that upstream read."""

@@ -4,8 +4,8 @@ from typing import Any
 
 from tokcert.protocol.operations import Answer
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.records import Record
-from tokcert_generator.authorities.loaded import LoadedModel
 
 
 def answer_to(record: Record, group: Group, loaded: LoadedModel) -> Answer:

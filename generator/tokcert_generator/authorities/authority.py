@@ -6,8 +6,11 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import Path
 
 from tokcert.console.errors import InputError
+from tokcert.suite.loaded import LoadedModel
+from tokcert.suite.model import Model
 
 
 def how_to_install() -> str:
@@ -102,3 +105,10 @@ def authority_of(format_name: str) -> Authority:
 def pins() -> dict[str, str]:
     """Each authority's pinned version. None of them need be installed."""
     return {package: authority.pin for package, authority in sorted(AUTHORITIES.items())}
+
+
+def load_upstream(model: Model, folder: Path) -> LoadedModel:
+    """For a conversion, this loads its original."""
+    authority = authority_of(model.original.format)
+    authority.require()
+    return LoadedModel(authority.adapter, model.original, folder)

@@ -1,5 +1,6 @@
 """`compare` as a source of checks: each source of documents, on each format of the model."""
 
+import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -9,8 +10,7 @@ from tokcert.checks import Checks
 from tokcert.console.commands import command_line
 from tokcert.console.errors import InputError
 from tokcert.console.progress import progress
-from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.refusals import find_refusals
+from tokcert.diagnosis.examining import Examiner
 from tokcert.judging.jobs import TaskStream
 from tokcert.judging.outcomes import Reason
 from tokcert.judging.plan import Batch, Selection, Slot, Task
@@ -24,24 +24,17 @@ from tokcert.reports.types import CoreOnly, DocumentSource
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
-from tokcert_generator.compare.causes import CauseFinder
-from tokcert_generator.compare.compared_model import ComparedModel
 from tokcert_generator.compare.corpus import Corpus, Document
+from tokcert_generator.compare.counting import DocumentCounter
 from tokcert_generator.compare.documents import Documents
-from tokcert_generator.compare.findings import finding_for
+from tokcert_generator.compare.findings import findings_of
 from tokcert_generator.compare.fuzz import WORDS, fuzzed_texts
-from tokcert_generator.compare.live_faults import LiveFaults
 from tokcert_generator.compare.live_suite import CORPUS, FUZZ, LiveSuite, special_tokens_task
-from tokcert_generator.compare.side_by_side import SideBySide
-from tokcert_generator.compare.tally import NOT_EXAMINED, Tally
+from tokcert_generator.compare.side_by_side import BesideUpstream
 from tokcert_generator.compare.upstream import Upstream
 from tokcert_generator.converted.copy import Copy
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recording.derive import gather
-
-_WRONG_SPECIAL_TOKENS = (
-    "Asked to add the model's special tokens, such as BOS and EOS, it does not give upstream's ids."
-)
 
 
 @dataclass(frozen=True)
@@ -110,14 +103,13 @@ class DocumentChecks(Checks):
     def _tasks_on(self, model: Model, adapter: Implementation) -> Iterator[Task]:
         suite, conversion = self.suite, self._copy.conversion if self._copy else None
         upstream = Upstream(model, self._own, conversion)
-        compared = ComparedModel(model, self._own.folder, upstream.vocabulary)
         session = self._sessions.enter_context(closing(self._subject.new_session()))
-        load_request = suite.load_request(model, adapter.features)
-        pair = SideBySide(session, load_request, adapter.features, upstream)
-        faults, has_askable = LiveFaults(pair, compared), False
+        side = BesideUpstream(suite, model, adapter, session, upstream=upstream)
+        has_askable = False
         for case, source, texts in self._sources(upstream):
-            finder = CauseFinder(pair, compared, suite.characters, faults, Tally())
-            documents = Documents(case, source, model, finder, self._request.level)
+            slot = Slot(case, model.key, model.profile, "")
+            counter = DocumentCounter(Examiner(side, longest_asked_again=math.inf), slot)
+            documents = Documents(source, model, upstream, counter, self._request.level)
             self._documents[case, model.key] = documents
             yield from documents.tasks(texts)
             if case == CORPUS and self._request.corpus:
@@ -154,31 +146,20 @@ class DocumentChecks(Checks):
         rerun = command_line(["tokcert", "compare", *self._subject.arguments])
         findings, core_only, notes = [], list[CoreOnly](), set[str]()
         for documents in self._documents.values():
-            causes = (cause for cause in documents.finder.tally.causes if cause.documents)
-            for cause in sorted(
-                causes,
-                key=lambda one: (
-                    one.is_exact_only,
-                    one.kind == NOT_EXAMINED,
-                    -one.documents,
-                    one.first,
-                ),
-            ):
-                finding = finding_for(cause, documents.slot, run, rerun)
-                if not (cause.is_exact_only and self._request.level == "core"):
+            for finding, is_accepted in findings_of(documents.counter, self._own, run):
+                if not (is_accepted and self._request.level == "core"):
                     findings.append(finding)
                 elif example := finding["example"]:
                     rule = finding["rules"][0]
-                    core_only.append({"rule": rule, "count": cause.documents, "example": example})
-            if refusal := documents.finder.compared.refusal:
+                    core_only.append({"rule": rule, "count": finding["count"], "example": example})
+            if refusal := documents.counter.examiner.side.reference.refusal:
                 notes.add(
                     f"The reference does not reproduce this model ({refusal}), so core accepts "
                     "ties, but no other Unicode tables and no fix of an upstream bug."
                 )
-        refusals, special = find_refusals(run.results, self.suite)
-        others = [*refusals, *(Cause(None, _WRONG_SPECIAL_TOKENS, [one]) for one in special)]
-        findings += ({**finding_of(other, run), "rerun": rerun} for other in others)
-        account = self.about_copy(findings)
+        # What is left are the models that do not load, and the special tokens.
+        findings += (finding_of(cause, run) for cause in self.causes(run))
+        account = self.about_copy([{**one, "rerun": rerun} for one in findings])
         corpus = self._request.corpus
         account.core_only += core_only
         account.notes += sorted(notes)

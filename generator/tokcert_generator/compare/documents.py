@@ -4,8 +4,8 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 
+from tokcert.diagnosis.questions import Observation
 from tokcert.judging.outcomes import Reason, count_answered, summarize
 from tokcert.judging.plan import Batch, Slot, Task
 from tokcert.judging.results import Difference, Results
@@ -14,9 +14,9 @@ from tokcert.reports.types import Comparison, DocumentSource
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
-from tokcert_generator.compare.causes import CauseFinder
 from tokcert_generator.compare.corpus import Document
-from tokcert_generator.compare.side_by_side import Observation
+from tokcert_generator.compare.counting import DocumentCounter
+from tokcert_generator.compare.upstream import Upstream
 
 _BATCH_DOCUMENTS = 512
 _BATCH_CHARACTERS = 64_000
@@ -24,10 +24,10 @@ _BATCH_CHARACTERS = 64_000
 
 @dataclass
 class Documents:
-    case: str
     source: DocumentSource
     model: Model
-    finder: CauseFinder
+    upstream: Upstream
+    counter: DocumentCounter
     level: str
     has_askable: bool = False
     _numbers: dict[int, list[int]] = field(default_factory=dict)
@@ -36,23 +36,25 @@ class Documents:
 
     @property
     def slot(self) -> Slot:
-        return Slot(self.case, self.model.key, self.model.profile, "")
+        return self.counter.slot
 
     def tasks(self, documents: Iterable[Document]) -> Iterator[Task]:
-        digest, pair = hashlib.sha256(), self.finder.pair
+        digest, features = hashlib.sha256(), set(self.counter.examiner.side.implementation.features)
         for part in _parts(documents):
             texts = [text for _, text in part]
             digest.update("\0".join(texts).encode())
             self.source["sha256"] = digest.hexdigest()
-            records = pair.upstream.records(texts)
-            group = Group(self.case, self.model.key, inputs=[one or Record() for one in records])
+            records = self.upstream.records(texts)
+            group = Group(
+                self.slot.case, self.model.key, inputs=[one or Record() for one in records]
+            )
             if any(records):
                 self._numbers[id(group)] = [number for number, _ in part]
             alike = defaultdict(list)
             for at, record in enumerate(records):
                 if record:
                     alike[tuple(record.needs)].append(at)
-            self.has_askable |= any(set(needs) <= set(pair.features) for needs in alike)
+            self.has_askable |= any(set(needs) <= features for needs in alike)
             batches = [
                 Batch(self.slot._replace(feature="".join(needs)), group, "ids", needs, indexes)
                 for needs, indexes in alike.items()
@@ -62,17 +64,16 @@ class Documents:
 
     def review(self, task: Task, results: Results) -> None:
         """Keeps the causes of the documents that differ, and lets the documents go."""
-        group, upstream = task.batches[0].group, self.finder.pair.upstream
+        group, upstream = task.batches[0].group, self.upstream
         numbers, failures = self._numbers.pop(id(group)), results.failures
-        answered = [*chain(*results.exact.values()), *(failure.index for failure in failures)]
-        results.exact.clear()
+        unanswered = {failure.index for failure in results.too_long}
+        asked = (one for one in task.batches if count_answered(results.counts[one.slot]))
+        answered = [at for batch in asked for at in batch.indexes if at not in unanswered]
         self._fold_long_texts(results)
         if any(failure.aspect == "load" for failure in failures):
             return
         results.failures = []
-        self.finder.tally.counts["tokens"] += sum(
-            len(group.inputs[at].token_ids) for at in answered
-        )
+        self.counter.counts["tokens"] += sum(len(group.inputs[at].token_ids) for at in answered)
         differing = {}
         for failure in sorted(failures, key=lambda failure: failure.index):
             if not failure.error and (
@@ -82,13 +83,10 @@ class Documents:
                 results.counts[failure.batch.slot].update(failed=-1, passed=1)
             else:
                 differing[numbers[failure.index]] = failure
-        seen = [
-            (number, Observation(one.text, one.expected, one.actual, one.error))
-            for number, one in differing.items()
-        ]
+        seen = [(number, Observation.of(one)) for number, one in differing.items()]
         accepted: set[int] = set()
         try:
-            self.finder.examine(seen, accepted, sum(len(one.text) for one in group.inputs))
+            self.counter.examine(seen, accepted, sum(len(one.text) for one in group.inputs))
         finally:
             for number in accepted if self.level == "core" else ():
                 results.counts[differing[number].batch.slot].update(failed=-1, passed=1)
@@ -108,8 +106,8 @@ class Documents:
         results.too_long = kept
 
     def comparison(self, run: Run) -> Comparison:
-        tally = run.counts_by(lambda slot: (slot.case, slot.model))[self.case, self.model.key]
-        counts, summary = self.finder.tally.counts, summarize(tally)
+        tally = run.counts_by(lambda slot: (slot.case, slot.model))[self.slot.case, self.model.key]
+        counts, summary = self.counter.counts, summarize(tally)
         return Comparison(
             model=self.model.name,
             format=self.model.format,

@@ -10,11 +10,11 @@ from tokcert.storage.canonical import sha256
 from tokcert.suite.characters import Characters
 from tokcert.suite.conversion import Conversion, Copy
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
 from tokcert.suite.suite import Suite
 from tokcert_generator.authorities.answers import answer_to
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.spec.subjects import read_subjects
 
@@ -32,6 +32,9 @@ class LiveSuite(Suite):
     @cached_property
     def characters(self) -> Characters:
         return self._bundled.characters
+
+    def recorded_groups(self, model: Model) -> list[Group]:
+        return []
 
     def _stored_manifest(self, *, is_trusted: bool) -> dict[str, Any]:
         own, bundled = self._own, self._bundled.manifest

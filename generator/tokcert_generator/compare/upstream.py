@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.suite.conversion import Conversion
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.records import Record
-from tokcert_generator.authorities.loaded import Refusal, load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 from tokcert_generator.own_model.model import OwnModel
 from tokcert_generator.recipes.spellings import ids_or_none
 

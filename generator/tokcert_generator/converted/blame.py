@@ -11,9 +11,9 @@ from tokcert.reports.certificate import Account
 from tokcert.reports.types import Blame, ConversionInfo, Example, Finding
 from tokcert.suite.groups import Group
 from tokcert.suite.records import Record
+from tokcert.swapping.time_limit import TimedReference
 from tokcert_generator.converted.copy import Copy
 from tokcert_generator.own_model.tokenizer_file import TokenizerFile
-from tokcert_generator.swapping.time_limit import TimedReference
 from tokcert_reference.adapter import FEATURES, ReferenceAdapter
 
 _EXPLANATIONS = {

@@ -17,10 +17,10 @@ from tokcert.protocol.operations import Message
 from tokcert.protocol.paths import spelled
 from tokcert.storage.files import read_bytes
 from tokcert.suite.conversion import Conversion
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
 from tokcert_generator.authorities.authority import TOKENIZERS
-from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.converted.other_model import refuse_other_file
 from tokcert_generator.formats.gguf import lost_features
 from tokcert_generator.own_model.facts import ENDS

@@ -8,8 +8,9 @@ from tokcert.console.errors import AdapterDidNotStart, InputError
 from tokcert.console.text import quoted
 from tokcert.protocol.operations import ENCODE
 from tokcert.protocol.session import Subject
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model, read_vocabulary
-from tokcert_generator.authorities.loaded import Refusal, load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 from tokcert_generator.own_model.shipped import ShippedModel
 from tokcert_generator.recording.derive import gather
 

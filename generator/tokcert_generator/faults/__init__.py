@@ -1,1 +1,1 @@
-"""Plausible mistakes, which measure the suite and let it name a bug."""
+"""Measuring the suite and its diagnosis on the catalogued faults."""

@@ -2,9 +2,10 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -15,10 +16,10 @@ from tokcert.protocol.operations import Message
 from tokcert.protocol.session import Limits, Session
 from tokcert.suite.groups import Group
 from tokcert.suite.suite import Suite, SweepAnswers
-from tokcert_generator.swapping.footprint import Footprint
-from tokcert_generator.swapping.in_process import InProcess
-from tokcert_generator.swapping.reloading import Reloader
-from tokcert_generator.swapping.steps import Swaps, swapped
+from tokcert.swapping.footprint import Footprint
+from tokcert.swapping.reloading import Reloader
+from tokcert.swapping.steps import Swaps, swapped
+from tokcert_generator.faults.in_process import InProcess
 
 _LONG_TEXT = 3000
 
@@ -46,27 +47,21 @@ class ModelChecker:
         gc.set_threshold(200_000)
         self._suite, self._task = suite, task
         self._reloader = Reloader(task.model, suite.folder)
-        self._footprints: dict[frozenset[str], dict[_Kind, Footprint]] = {}
         self.slow_batches = {id(batch) for batch in task.batches if is_slow(batch)}
-        self.reference_fails = False
-        """With nothing swapped, in one of the cases that `batches_that_use` was asked about."""
 
-    def batches_that_use(self, step_name: str, cases: Collection[str]) -> list[Batch]:
-        """Those of these cases whose answers may change if the step is swapped."""
-        batches = [batch for batch in self._task.batches if batch.slot.case in cases]
-        if (key := frozenset(cases)) not in self._footprints:
-            self._footprints[key] = self._trace(batches)
+    def batches_that_use(self, step_name: str) -> list[Batch]:
+        """Those whose answers may change if the step is swapped."""
         if self._reloader.footprint.uses(step_name):
-            return batches
-        using = {kind for kind, steps in self._footprints[key].items() if steps.uses(step_name)}
-        return [batch for batch in batches if using and _kind(batch) in using]
+            return self._task.batches
+        using = {kind for kind, steps in self._footprints.items() if steps.uses(step_name)}
+        return [batch for batch in self._task.batches if using and _kind(batch) in using]
 
-    def _trace(self, batches: list[Batch]) -> dict[_Kind, Footprint]:
+    @cached_property
+    def _footprints(self) -> dict[_Kind, Footprint]:
         footprints: dict[_Kind, Footprint] = defaultdict(Footprint)
-        for kind, alike in groupby(sorted(batches, key=_kind), key=_kind):
+        for kind, alike in groupby(sorted(self._task.batches, key=_kind), key=_kind):
             with footprints[kind].recording():
-                exact, _ = self.run({}, list(_samples(alike)))
-            self.reference_fails |= bool(exact.failures)
+                self.run({}, list(_samples(alike)))
         return footprints
 
     def run(
@@ -97,8 +92,6 @@ class ModelChecker:
             check("exact", [one for one in quick if one.group.is_bulk], exact)
             check("core", failing_batches(exact), core)
         session.close()
-        places = {id(one): (id(one) in self.slow_batches, at) for at, one in enumerate(batches)}
-        exact.failures.sort(key=lambda failure: places[id(failure.batch)])
         # A tokenizer and its caches form a cycle.
         gc.collect(0)
         return exact, core

@@ -1,76 +1,57 @@
-"""How well diagnosis names a fault: with its recorded answers, and without them."""
+"""How well diagnosis names a catalogued fault when that fault is withheld from it."""
 
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from tokcert.diagnosis.catalogue import KnownFault
-from tokcert.diagnosis.cause import Cause
-from tokcert.diagnosis.diagnose import causes_of, diagnose
+from tokcert.diagnosis.components import components_of
+from tokcert.diagnosis.diagnose import causes_of
+from tokcert.faults.fault import Fault, all_faults
 from tokcert.judging.plan import Selection, Task
-from tokcert.judging.results import Results, Series
-from tokcert.judging.run import Run
+from tokcert.judging.run import ask_and_judge
 from tokcert.protocol.session import Subject
-from tokcert.suite.state_rules import RULES_AGAINST_STATE
 from tokcert.suite.suite import Suite
-from tokcert_generator.faults.survival import Verdict
-from tokcert_generator.faults.trial import Outcome
-from tokcert_generator.swapping.in_process import InProcess
+from tokcert_generator.faults.coverage import RuleCoverage
+from tokcert_generator.faults.in_process import InProcess
+from tokcert_generator.faults.trial import default_run, worth_trying
+from tokcert_generator.workers import run_jobs
 
 
-@dataclass(frozen=True)
-class DiagnosisScore:
-    is_named: bool
-    """The first finding has this fault's rule."""
-    withheld: Cause | None
-    """The first finding, without the fault's own recorded answers."""
-    has_wrong_rule_later: bool
-    """In one of the other findings then."""
-    is_one_finding_when_withheld: bool
+class DiagnosisScore(NamedTuple):
+    fault: str
+    rule: str
+    model: str
+    rules: list[str | None]
+    """Of each finding."""
+    suspects: list[str]
+    """Of the first."""
 
 
-class DiagnosisScorer:
-    def __init__(self, suite: Suite, tasks: Iterable[Task], known: Sequence[KnownFault]) -> None:
-        self._suite, self._known = suite, known
-        self._flawless = Results()
-        for batch in (batch for task in tasks for batch in task.batches):
-            self._flawless.counts[batch.slot].update(planned=len(batch), passed=len(batch))
-            self._flawless.exact[Series.of(batch)].extend(batch.indexes)
+def score_diagnosis(folder: Path, faults: Sequence[Fault]) -> list[DiagnosisScore]:
+    """Each is planted in one model: the first on which a case of its rule catches it."""
+    return run_jobs("Diagnosing faults", _diagnosed, [(folder, fault.id) for fault in faults])
 
-    def score(self, verdict: Verdict, outcome: Outcome) -> DiagnosisScore:
-        fault, results = verdict.fault, self.results(outcome, verdict.level)
-        others = [one for one in self._known if one.id != fault.id]
-        causes, guesses = (self._causes(verdict, results, some) for some in (self._known, others))
-        return DiagnosisScore(
-            is_named=[cause.rule for cause in causes[:1]] == [fault.rule],
-            withheld=next(iter(guesses), None),
-            has_wrong_rule_later=any(one.rule not in (None, fault.rule) for one in guesses[1:]),
-            is_one_finding_when_withheld=len(guesses) == 1,
-        )
 
-    def _causes(
-        self, verdict: Verdict, results: Results, known: Sequence[KnownFault]
-    ) -> list[Cause]:
-        if verdict.fault.rule not in RULES_AGAINST_STATE:
-            # It answers alike in a fresh process, so the experiment would change nothing.
-            return diagnose(results, self._suite, verdict.level, known)
-        subject = Subject(lambda: InProcess(swaps=verdict.fault.swaps()))
-        implementation = subject.new_session().start()
-        run = Run(self._suite, Selection(verdict.level), subject, implementation, results)
-        return causes_of(run, known)
+def _diagnosed(job: tuple[Path, str]) -> DiagnosisScore:
+    folder, fault = job[0], all_faults()[job[1]]
+    suite, tasks, coverage = default_run(folder)
+    own, others = coverage[fault.rule], [one for one in all_faults().values() if one is not fault]
+    for key in _models_of(own, suite):
+        task = Task(tasks[key].model, worth_trying(tasks[key].batches, own))
+        subject = Subject(lambda: InProcess(swaps=fault.swaps()))
+        run = ask_and_judge(subject, suite, Selection(own.level), lambda *_, task=task: [task])
+        is_general = not components_of(fault.rule)
+        if any(is_general or one.batch.slot in own.slots for one in run.results.failures):
+            causes = causes_of(run, others)
+            named = [cause.naming.rule for cause in causes]
+            return DiagnosisScore(fault.id, fault.rule, key, named, causes[0].naming.suspects)
+    return DiagnosisScore(fault.id, fault.rule, "", [], [])
 
-    def results(self, outcome: Outcome, level: str) -> Results:
-        """What a default run would give: the checks that the fault does not reach all pass."""
-        counts = defaultdict(Counter, {s: c.copy() for s, c in self._flawless.counts.items()})
-        results = Results(counts, exact=self._flawless.exact.copy())
-        differing: dict[Series, set[int]] = defaultdict(set)
-        for failure in outcome.failures["exact"]:
-            indexes = failure.batch.indexes if failure.aspect == "load" else failure.indexes
-            differing[Series.of(failure.batch)].update(indexes)
-        for series, wrong in differing.items():
-            results.exact[series] = array("i", (i for i in results.exact[series] if i not in wrong))
-        for failure in outcome.failures[level]:
-            results.counts[failure.batch.slot]["passed"] -= failure.count
-            results.fail(failure)
-        return results
+
+def _models_of(coverage: RuleCoverage, suite: Suite) -> list[str]:
+    """Stock ones first, then originals before conversions, and then the smallest."""
+    models = (suite.models[key] for key in sorted({slot.model for slot in coverage.slots}))
+    by_size = sorted(models, key=lambda one: (suite.folder / one.path).stat().st_size)
+    return [
+        one.key for one in sorted(by_size, key=lambda m: (not m.is_stock, bool(m.converted_from)))
+    ]

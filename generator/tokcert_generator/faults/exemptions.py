@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from tokcert.faults.fault import Fault, all_faults
 from tokcert_generator.faults.checker import ModelChecker
-from tokcert_generator.faults.fault import Fault, all_faults
 from tokcert_generator.faults.trial import default_run
 from tokcert_generator.workers import run_jobs
 
@@ -29,13 +29,13 @@ def _try(job: tuple[Path, str, list[str]]) -> list[tuple[str, str, str]]:
     folder, key, fault_ids = job
     suite, tasks, coverage = default_run(folder)
     task = tasks[key]
-    checker, cases = ModelChecker(suite, task), {batch.slot.case for batch in task.batches}
+    checker = ModelChecker(suite, task)
     found = set()
     for fault in (all_faults()[fault_id] for fault_id in fault_ids):
         rule = coverage[fault.rule]
         batches = [
             batch
-            for batch in checker.batches_that_use(fault.step_name, cases)
+            for batch in checker.batches_that_use(fault.step_name)
             if set(batch.needs) <= rule.features and not batch.is_huge
         ]
         exact, core = checker.run(fault.swaps(), batches)

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from tokcert.faults.fault import Fault
 from tokcert.judging.plan import Slot
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.coverage import RuleCoverage
-from tokcert_generator.faults.fault import Fault
 from tokcert_generator.faults.trial import Outcome
 
 

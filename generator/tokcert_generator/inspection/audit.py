@@ -5,7 +5,7 @@ from itertools import chain
 
 from tokcert.console.text import quoted
 from tokcert.judging.file_checks import FileCheck
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.inspection.findings import (
     decoding_example,
     failed,

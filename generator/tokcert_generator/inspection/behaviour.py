@@ -1,15 +1,15 @@
 """Whether two files give the same ids, and the same text for them (ADR 0261)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
+from tokcert.diagnosis.shrinking import shrink
 from tokcert.judging.file_checks import FileCheck
-from tokcert_generator.authorities.loaded import Refusal
-from tokcert_generator.compare.compared_model import ComparedModel
-from tokcert_generator.compare.shrink import shrink
-from tokcert_generator.compare.side_by_side import Observation
+from tokcert.protocol.operations import ENCODE
+from tokcert.suite.loaded import Refusal
+from tokcert.swapping.reference import Reference
 from tokcert_generator.inspection import keys, probes
 from tokcert_generator.inspection.findings import (
     Side,
@@ -71,7 +71,7 @@ class Behaviour:
         by_part: dict[keys.Part, list[str]] = {}
         for number, text in enumerate(islice(differing, _EXAMINED)):
             if number < _SHRUNK or keys.part_of(text, self._pair) not in by_part:
-                text = shrink(text, self._first_that_differs)
+                text = shrink(text, lambda one: self._differs(one, *self._answers(one)))
             by_part.setdefault(keys.part_of(text, self._pair), []).append(text)
         for part, texts in by_part.items():
             texts.sort(key=_oddness)
@@ -85,9 +85,6 @@ class Behaviour:
     def _answers(self, text: str) -> list[Ids]:
         return [next(ids_or_none(side.file.encoder, [text])) for side in self._pair.sides]
 
-    def _first_that_differs(self, texts: Iterable[str]) -> str | None:
-        return next((text for text in texts if self._differs(text, *self._answers(text))), None)
-
     def _differs(self, text: str, expected: Ids, actual: Ids) -> bool:
         if expected is None or actual is None or expected == actual:
             return False
@@ -95,15 +92,17 @@ class Behaviour:
             return False
         seen = {self._first.label: (expected, actual), self._second.label: (actual, expected)}
         return not self._pair.unaskable.search(text) and not any(
-            model.accepted_because(Observation(text, *seen[label]))
+            model.accepted_because(ENCODE.request([text]), *seen[label])
             for label, model in self._tolerant.items()
         )
 
     @cached_property
-    def _tolerant(self) -> dict[str, ComparedModel]:
+    def _tolerant(self) -> dict[str, Reference]:
         """Two libraries may differ as `core` allows a port to. One library has no such excuse."""
         return {
-            side.label: ComparedModel(side.file.model, side.file.folder, side.file.vocabulary)
+            side.label: Reference(
+                side.file.model, side.file.folder, partial(getattr, side.file, "vocabulary")
+            )
             for side in self._pair.sides
             if not (self._pair.is_one_family or isinstance(side.file, GgufFile))
         }

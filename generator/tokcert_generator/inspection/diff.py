@@ -6,7 +6,7 @@ from typing import Any
 
 from tokcert.judging.file_checks import FileCheck
 from tokcert.reports.types import Example
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.inspection.audit import audit, conflicting_ends
 from tokcert_generator.inspection.behaviour import Behaviour
 from tokcert_generator.inspection.findings import (

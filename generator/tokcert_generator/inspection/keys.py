@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from tokcert.console.text import quoted
 from tokcert.judging.file_checks import Statement
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.inspection import probes
 from tokcert_generator.inspection.findings import Side
 from tokcert_generator.inspection.structure import Pair

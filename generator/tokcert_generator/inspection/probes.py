@@ -9,8 +9,8 @@ from typing import Any
 
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import has_lone_surrogate
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.compare.fuzz import fuzzed_texts
 from tokcert_generator.own_model.tokenizer_file import TokenizerFile
 from tokcert_generator.recording.derive import derive, gather

@@ -10,7 +10,7 @@ from tokcert.console.text import counted, quoted
 from tokcert.formats import format_named
 from tokcert.judging.file_checks import FileCheck
 from tokcert.storage.files import read_text
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.tokenizer_classes import ASSUMED
 from tokcert_generator.inspection.findings import failed, ids_example, says, some

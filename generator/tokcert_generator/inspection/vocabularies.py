@@ -7,7 +7,7 @@ from functools import cached_property
 from tokcert.console.text import counted, first_difference, quoted
 from tokcert.judging.file_checks import FileCheck, Statement
 from tokcert.reports.types import Example
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.inspection.findings import Side, failed, ids_example, some
 from tokcert_generator.own_model.gguf_file import PADDING
 

@@ -1,6 +1,5 @@
 """What is worked out about the user's models, kept under a digest of all that it depends on."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -8,14 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import digest_of, sha256
-from tokcert.storage.files import inside, read_any_bytes, read_json, write_atomically
+from tokcert.storage.files import inside, read_any_bytes
 from tokcert.suite.suite import Suite
 from tokcert_generator.authorities.authority import pins
 from tokcert_generator.own_model.model import OwnModel
@@ -48,20 +46,6 @@ def cached_oracles(own: OwnModel, *, edges_only: bool, announce: Callable[[str],
             with suppress(OSError):
                 draft.rename(entry)
     return entry
-
-
-def cached_json(kind: str, key: Any, work_out: Callable[[], Any]) -> Any:
-    """`key` holds all that the value depends on. The value comes back as JSON has it."""
-    path = _cache_folder() / kind / f"{digest_of(key)[:_NAME_LENGTH]}.json"
-    with suppress(InputError):
-        stored = read_json(path)
-        if isinstance(stored, dict) and stored.get("sha256") == digest_of(stored.get("value")):
-            return stored["value"]
-    value = json.loads(json.dumps(work_out()))
-    # A cache that cannot be written costs time, and must not cost the run its report.
-    with suppress(InputError):
-        write_atomically(path, json.dumps({"sha256": digest_of(value), "value": value}))
-    return value
 
 
 def _cache_folder() -> Path:

@@ -11,8 +11,9 @@ from tokcert.console.errors import InputError
 from tokcert.formats.gguf import GGUF
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.reports.types import FileInfo
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.model import Model
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
+from tokcert.swapping.time_limit import TIMED_REFERENCE
 from tokcert_generator.formats.gguf import read_keys
 from tokcert_generator.own_model.facts import (
     ABSENT,
@@ -26,7 +27,6 @@ from tokcert_generator.own_model.facts import (
 )
 from tokcert_generator.own_model.sentencepiece_file import digest_of_map
 from tokcert_generator.own_model.tokenizer_file import Steps, TokenizerFile
-from tokcert_generator.swapping.time_limit import TIMED_REFERENCE
 from tokcert_reference import ModelError, PieceType, UnsupportedError
 from tokcert_reference.formats import gguf, gguf_pre
 from tokcert_reference.formats.gguf_keys import PREFIX, SPECIAL_TYPES, Keys

@@ -15,9 +15,9 @@ from tokcert.formats import format_named
 from tokcert.formats.format import Options
 from tokcert.storage.bundled import bundled
 from tokcert.storage.files import read_bytes, write_atomically
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model, family_of
-from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.authorities.loaded import Refusal, load_upstream
+from tokcert_generator.authorities.authority import authority_of, load_upstream
 from tokcert_generator.formats import HANDLERS, handler_of
 from tokcert_generator.formats.build import build_model, files_in
 from tokcert_generator.formats.gguf import NEEDS_ITS_ORIGINAL

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from tokcert.storage.files import read_json
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.loaded import Refusal
 from tokcert_generator.formats.json_steps import json_steps
 from tokcert_generator.formats.settings_files import CONFIG
 from tokcert_generator.own_model.facts import Fact, Facts

@@ -9,9 +9,9 @@ from pathlib import Path
 from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.storage.files import read_bytes
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.suite import Suite
 from tokcert.suite.sweeps import fill
-from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.formats import handler_of
 from tokcert_generator.formats.handler import Step
 from tokcert_generator.own_model.model import OwnModel

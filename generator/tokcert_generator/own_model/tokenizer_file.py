@@ -11,8 +11,9 @@ from tokcert.formats.vocabulary import Vocabulary
 from tokcert.reports.types import FileInfo
 from tokcert.storage.canonical import sha256
 from tokcert.storage.files import read_bytes
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.model import Model, read_vocabulary
-from tokcert_generator.authorities.loaded import LoadedModel, load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 from tokcert_generator.own_model.facts import End, Fact, Facts, ends_added_by
 
 Section = Literal["normalizer", "pre_tokenizer", "model", "decoder"]

@@ -9,11 +9,11 @@ from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.suite import recipes
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.records import Record
 from tokcert.suite.repeats import pack
 from tokcert.suite.spelling import Spelling
 from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.recipes.spellings import (
     ids_or_none,
     ordinary_ids,

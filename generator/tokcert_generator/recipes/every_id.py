@@ -4,8 +4,8 @@ from itertools import groupby
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.spelling import Spelling
-from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.recipes.spellings import (
     best_spelling,
     ids_or_none,

@@ -7,8 +7,8 @@ from itertools import cycle, pairwise
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.spelling import Spelling
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 
 _SAMPLE = 300
 _TEXTS_PER_REQUEST = 4096

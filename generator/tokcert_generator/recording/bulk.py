@@ -7,9 +7,9 @@ from tokcert.formats.vocabulary import Vocabulary
 from tokcert.storage.canonical import dump, sha256, stamp
 from tokcert.suite import recipes
 from tokcert.suite.groups import Group, Kind
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.records import Record
 from tokcert.suite.repeats import pack
-from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.recipes.every_entry import every_entry
 from tokcert_generator.recipes.every_id import every_id
 from tokcert_generator.recipes.word_pairs import word_pairs

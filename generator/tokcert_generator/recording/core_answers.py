@@ -9,13 +9,13 @@ from typing import Any
 from tokcert.protocol.operations import ENCODE
 from tokcert.suite import sweeps
 from tokcert.suite.groups import Group, Kind
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative
+from tokcert.swapping.readings import RIVALS, readings
+from tokcert.swapping.reloading import Reloader
+from tokcert.swapping.steps import swapped
 from tokcert_generator.authorities.answers import answer_to
-from tokcert_generator.authorities.loaded import LoadedModel
-from tokcert_generator.swapping.readings import RIVALS, readings
-from tokcert_generator.swapping.reloading import Reloader
-from tokcert_generator.swapping.steps import swapped
 from tokcert_reference.unicode import ranges
 
 _SAMPLE_SIZE = 64

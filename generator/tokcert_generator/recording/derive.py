@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from tokcert.formats.vocabulary import Vocabulary
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert_generator.recipes.slide import slid_halves, slid_texts
 
 # Characters that ports get wrong, by class. Unicode has not reclassified any since 8.0.

@@ -10,7 +10,7 @@ from tokcert.judging.plan import profile_of
 from tokcert.storage.canonical import digest_of, stamp
 from tokcert.suite.groups import Group
 from tokcert.suite.model import family_of
-from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE
+from tokcert.suite.suite import MANIFEST, UNICODE
 from tokcert_generator.authorities.authority import authority_of, pins
 from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.plan import Plan
@@ -21,7 +21,7 @@ def oracle_documents(plan: Plan, groups: list[Group], digests: dict[str, str]) -
     by_file = defaultdict(list)
     for group in groups:
         by_file[plan.models[group.model].oracle].append(group)
-    for name in by_file.keys() & {MANIFEST, UNICODE, FAULTS, GENERATED_FROM}:
+    for name in by_file.keys() & {MANIFEST, UNICODE, GENERATED_FROM}:
         raise InputError(f"An oracle cannot be named {name}. Give its models another `oracle`.")
     cases = case_digests(plan)
     documents = {}

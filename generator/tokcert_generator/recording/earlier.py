@@ -9,7 +9,7 @@ from tokcert.console.errors import InputError
 from tokcert.storage.canonical import sha256
 from tokcert.storage.files import inside, read_any_bytes
 from tokcert.suite.groups import Group
-from tokcert.suite.suite import FAULTS, UNICODE
+from tokcert.suite.suite import UNICODE
 from tokcert_generator.recording.generated_from import GeneratedFrom
 
 
@@ -54,7 +54,7 @@ class EarlierOracles:
     def _groups(self) -> dict[str, dict[str, list[Group]]]:
         found: dict[str, dict[str, list[Group]]] = defaultdict(lambda: defaultdict(list))
         for name in self.then.files:
-            is_oracle = "/" not in name and name not in (FAULTS, UNICODE)
+            is_oracle = "/" not in name and name != UNICODE
             if is_oracle and (content := self.content(name)):
                 for group in _read_groups(content):
                     found[group.model][group.case].append(group)

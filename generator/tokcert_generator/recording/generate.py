@@ -1,22 +1,19 @@
 """Writing a plan's oracles into an empty folder."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tokcert.storage.bundled import bundled
 from tokcert.storage.canonical import dump, sha256, stamp
-from tokcert.storage.files import read_bytes, read_text, write_atomically
+from tokcert.storage.files import read_bytes, write_atomically
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model
-from tokcert.suite.suite import FAULTS, MANIFEST, UNICODE, Suite
-from tokcert_generator.authorities.loaded import Refusal
+from tokcert.suite.suite import MANIFEST, UNICODE, Suite
 from tokcert_generator.recording.cases import record_cases
 from tokcert_generator.recording.conversions import with_conversions
 from tokcert_generator.recording.documents import manifest_document, oracle_documents
 from tokcert_generator.recording.earlier import EarlierOracles
-from tokcert_generator.recording.faults import record_faults
 from tokcert_generator.recording.generated_from import GENERATED_FROM
 from tokcert_generator.recording.input_digests import input_digests
 from tokcert_generator.recording.plan import Plan
@@ -30,21 +27,18 @@ _NAME_LENGTH = 16
 
 
 def generate(
-    plan: Plan, folder: Path, *, earlier: Path | None = None, reuse: Collection[str] = ()
+    plan: Plan, folder: Path, *, earlier: Path | None = None, reuse_sweeps: bool = False
 ) -> None:
     """The parts of the `earlier` oracles that no change touches are copied, not worked out.
 
-    `reuse` takes the bundled `faults`, or those of the bundled `sweeps` that ask the same question,
-    whatever code they came from.
+    `reuse_sweeps` takes the bundled sweeps that ask the same question, whatever code made them.
     """
-    _Generation(plan, folder, earlier, reuse).write_all()
+    _Generation(plan, folder, earlier, reuse_sweeps).write_all()
 
 
 class _Generation:
-    def __init__(
-        self, plan: Plan, folder: Path, earlier: Path | None, reuse: Collection[str]
-    ) -> None:
-        self._plan, self._folder, self._reuse = plan, folder, reuse
+    def __init__(self, plan: Plan, folder: Path, earlier: Path | None, reuse_sweeps: bool) -> None:
+        self._plan, self._folder, self._reuse_sweeps = plan, folder, reuse_sweeps
         self._files: dict[str, str] = {}
         for path, content in plan.files.items():
             self._write(path, content)
@@ -59,11 +53,8 @@ class _Generation:
         groups = with_conversions(groups, self._plan, self._folder)
         for name, document in oracle_documents(self._plan, groups, self._files).items():
             self._write(name, document)
-        self._write_manifest(groups)
-        if self._plan.has_faults:
-            # The faults are tried on the oracles just written.
-            self._write(FAULTS, self._faults(groups))
-            self._write_manifest(groups)
+        manifest = manifest_document(self._plan, groups, self._files)
+        write_atomically(self._folder / MANIFEST, dump(manifest))
         answers = sorted(self._files.keys() - self._plan.files.keys())
         self._inputs.files = {name: self._files[name] for name in answers}
         write_atomically(self._folder / GENERATED_FROM, dump(self._inputs.to_json()))
@@ -72,10 +63,6 @@ class _Generation:
         data = content if isinstance(content, bytes) else dump(content).encode()
         write_atomically(self._folder / name, data)
         self._files[name] = sha256(data)
-
-    def _write_manifest(self, groups: list[Group]) -> None:
-        manifest = manifest_document(self._plan, groups, self._files)
-        write_atomically(self._folder / MANIFEST, dump(manifest))
 
     def _record_cases(self) -> list[Group]:
         recordings = record_cases(self._plan, self._folder, self._earlier)
@@ -109,7 +96,7 @@ class _Generation:
         only = self._edges if self._plan.edges_only else None
         has_same_upstream = self._earlier.has_same_code("upstream_sweeps")
         has_same_core = self._earlier.has_same_code("sweeps")
-        stock = Suite() if "sweeps" in self._reuse else None
+        stock = Suite() if self._reuse_sweeps else None
         contents: dict[int, bytes] = {}
         jobs: dict[int, SweepJob] = {}
         for index, group in enumerate(groups):
@@ -145,10 +132,3 @@ class _Generation:
             return None
         alike = (one for one in stock.groups(was) if one.context == group.context)
         return next((stock.folder / one.answers for one in alike), None)
-
-    def _faults(self, groups: list[Group]) -> bytes | dict[str, Any]:
-        if "faults" in self._reuse:
-            del self._inputs.code["faults"]
-            self._inputs.faults = {}
-            return read_text(bundled("oracles") / FAULTS).encode()
-        return record_faults(self._folder, groups, self._earlier, self._inputs)

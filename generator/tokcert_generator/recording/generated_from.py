@@ -24,9 +24,6 @@ class GeneratedFrom:
     models: dict[str, str] = field(default_factory=dict)
     models_with_notes: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
-    faults: dict[str, str] = field(default_factory=dict)
-    models_that_fail: list[str] = field(default_factory=list)
-    slow_checks: dict[str, dict[str, list[int]]] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)

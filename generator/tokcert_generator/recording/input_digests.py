@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from tokcert.suite.model import Model
 from tokcert.suite.suite import UNICODE
 from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.recording.code_digest import code_digest, short_digest
 from tokcert_generator.recording.documents import case_digests
 from tokcert_generator.recording.generated_from import GeneratedFrom
@@ -15,7 +14,6 @@ ENTRY_MODULES = {
     "cases": "tokcert_generator.recording.record",
     "upstream_sweeps": "tokcert_generator.recording.upstream_sweep",
     "sweeps": "tokcert_generator.recording.sweeps",
-    "faults": "tokcert_generator.faults.retrial",
 }
 """For each part of the oracles, the module that computes it."""
 
@@ -25,13 +23,11 @@ def input_digests(plan: Plan, files: Mapping[str, str]) -> GeneratedFrom:
     code = {
         part: short_digest([code_digest(module), files[UNICODE]])
         for part, module in ENTRY_MODULES.items()
-        if part != "faults" or plan.has_faults
     }
     return GeneratedFrom(
         code=code,
         cases={case: short_digest(digest) for case, digest in case_digests(plan).items()},
         models={key: _model_digest(plan, key, files) for key in plan.cases},
-        faults=_fault_digests() if plan.has_faults else {},
     )
 
 
@@ -49,10 +45,3 @@ def _model_digest(plan: Plan, key: str, files: Mapping[str, str]) -> str:
             [plan.is_lenient, plan.edges_only],
         ]
     )
-
-
-def _fault_digests() -> dict[str, str]:
-    """A fault's code is its file in the catalogue, with what that imports."""
-    modules = {fault.id: fault.make_wrong.__module__ for fault in all_faults().values()}
-    digests = {module: code_digest(module) for module in set(modules.values())}
-    return {fault: digests[module] for fault, module in modules.items()}

@@ -10,12 +10,12 @@ from tokcert.formats.format import Format
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.operations import ADD_SPECIAL, DECODE, STREAM
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.model import Model
 from tokcert.suite.records import Record
 from tokcert.suite.sweeps import fill
 from tokcert_generator.authorities.answers import answer_to
-from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
+from tokcert_generator.authorities.authority import authority_of, load_upstream
 from tokcert_generator.formats import handler_of
 from tokcert_generator.spec.cases import Case
 

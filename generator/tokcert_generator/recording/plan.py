@@ -8,7 +8,6 @@ from pathlib import Path
 from tokcert.console.errors import InputError
 from tokcert.storage.bundled import bundled
 from tokcert.suite.model import Model
-from tokcert_generator.faults.fault import all_faults
 from tokcert_generator.formats.build import Built, build_model
 from tokcert_generator.spec.adrs import Adr, citation_problem, read_adrs, with_bundled
 from tokcert_generator.spec.cases import Case, read_cases
@@ -32,8 +31,6 @@ class Plan:
     """By model key, then by variant: the model on which upstream gives that answer."""
     is_partial: bool = False
     """Cases were left out, so these oracles certify nothing."""
-    has_faults: bool = False
-    """The catalogue is about tokcert's own rules, so only its own spec records faults."""
     edges_only: bool = False
     """Sweeps are recorded at their edges alone, which is all that a default run asks for."""
     is_lenient: bool = False
@@ -60,7 +57,6 @@ def plan_spec(
     adrs = with_bundled(own_adrs, spec / "adr")
     declarations = read_declarations(spec) | dict(more_models or {})
     plan = Plan(adrs, {}, {}, {}, is_partial=bool(select) or not sweeps)
-    plan.has_faults = not plan.is_partial and _is_own_spec(own_adrs)
     for case in cases:
         for problem in filter(None, (citation_problem(rule, adrs) for rule in case.rules)):
             raise case.error(problem)
@@ -82,12 +78,6 @@ def plan_spec(
         plan.variants[key] = _variants(declaration, plan)
     plan.models = {key: plan.models[key] for key in declarations if key in plan.models}
     return plan
-
-
-def _is_own_spec(adrs: list[Adr]) -> bool:
-    """True of the bundled spec, and of a copy of it."""
-    rules = {rule.id for adr in adrs for rule in adr.rules}
-    return all(fault.rule in rules for fault in all_faults().values())
 
 
 def _variants(declaration: Declaration, plan: Plan) -> dict[str, Model]:

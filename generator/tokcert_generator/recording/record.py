@@ -10,12 +10,12 @@ from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.operations import ENCODE, LITERAL_SPECIAL, STREAM, Answer, InputKind, stages
 from tokcert.storage.canonical import has_lone_surrogate
 from tokcert.suite.groups import ROBUSTNESS_LENGTH, Group, Kind
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.model import Model, read_vocabulary
 from tokcert.suite.recipes import RECIPES
 from tokcert.suite.records import Alternative, Record
 from tokcert_generator.authorities.answers import answer_to
-from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal, load_upstream
+from tokcert_generator.authorities.authority import authority_of, load_upstream
 from tokcert_generator.recording import bulk
 from tokcert_generator.recording.core_answers import add_core_answers
 from tokcert_generator.recording.derive import derive

@@ -2,10 +2,10 @@
 
 from tokcert.protocol.operations import SKIP_SPECIAL, STREAM
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.records import Alternative, Record
 from tokcert_generator.authorities.answers import answer_to
 from tokcert_generator.authorities.authority import authority_of
-from tokcert_generator.authorities.loaded import LoadedModel, Refusal
 from tokcert_generator.spec.cases import Input
 
 ANY_TIMING, UNFINISHED = "0252.chunk-timing", "unfinished-character"

@@ -9,8 +9,8 @@ from pathlib import Path
 from tokcert.console.errors import InputError
 from tokcert.storage.canonical import dump, stamp
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model
-from tokcert_generator.authorities.loaded import Refusal
 from tokcert_generator.recording.core_answers import core_layers
 from tokcert_generator.recording.upstream_sweep import upstream_runs
 

@@ -4,7 +4,7 @@ from itertools import chain
 from typing import Any
 
 from tokcert.suite.sweeps import CODE_POINTS, SURROGATES
-from tokcert_generator.swapping.readings import NONCHARACTERS
+from tokcert.swapping.readings import NONCHARACTERS
 from tokcert_reference.unicode import VERSIONS, Database, database, ranges
 from tokcert_reference.unicode.ranges import Ranges
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tokcert.suite import sweeps
 from tokcert.suite.model import Model
-from tokcert_generator.authorities.loaded import load_upstream
+from tokcert_generator.authorities.authority import load_upstream
 
 
 def upstream_runs(

@@ -8,9 +8,9 @@ from typing import Any
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.protocol.operations import InputKind, operation_giving
 from tokcert.suite.groups import Group
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.records import Record
 from tokcert_generator.authorities.answers import answer_to
-from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.spec.cases import Input
 
 _LONGEST_SHOWN = 200

@@ -12,6 +12,7 @@ class Part(str, Enum):
     replay = "replay"
     sweeps = "sweeps"
     runs = "runs"
+    diagnosis = "diagnosis"
     reference = "reference"
     models = "models"
     adrs = "adrs"
@@ -24,6 +25,7 @@ def main(parts: Annotated[list[Part] | None, typer.Argument()] = None) -> None:
         Part.replay: runner.replay_rows,
         Part.sweeps: runner.sweep_rows,
         Part.runs: runner.whole_run_rows,
+        Part.diagnosis: runner.diagnosis_rows,
         Part.reference: reference.rows,
         Part.models: model_files.rows,
         Part.adrs: adr_history.rows,

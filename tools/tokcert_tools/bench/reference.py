@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from statistics import median
 
 from tokcert.storage.bundled import bundled
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
-from tokcert_generator.authorities.loaded import LoadedModel
 from tokcert_generator.spec.adrs import read_adrs
 from tokcert_tools.bench.runner import Row
 

@@ -32,6 +32,11 @@ class WrongAdapter(TokenizersAdapter):
         return {"ids": [[0, *ids[1:]] for ids in super().encode(**request)["ids"]]}
 
 
+class AdapterWithOneBug(TokenizersAdapter):
+    def encode(self, *, texts: list[str], **request: Any) -> dict[str, Any]:
+        return super().encode(texts=[text.replace("ø", "o") for text in texts], **request)
+
+
 @dataclass(frozen=True)
 class Cost:
     seconds: float
@@ -92,11 +97,22 @@ def whole_run_rows() -> Iterator[Row]:
     for work, own, beside, other, unit, target in (
         ("The default run", default.seconds, "`--sweep full`", full.seconds, "s", 0.1),
         ("A failing full run", wrong.seconds, "a passing one", full.seconds, "s", 1.5),
-        ("A failing full run", wrong.megabytes, "a passing one", full.megabytes, "MB", 1.5),
         ("The higher peak", max(wrong.megabytes, full.megabytes), "the limit", 300, "MB", 1),
     ):
         cells = f"{work}, {own:.0f} {unit}", f"{beside}, {other:.0f} {unit}"
         yield *cells, f"{own / other:.2f}", f"≤ {target}"
+
+
+def diagnosis_rows() -> Iterator[Row]:
+    """With a port that fails everything, and with one that fails a little on every model."""
+    passing = _run("tokenizers").seconds
+    for work, adapter in (("everything", WrongAdapter), ("a little", AdapterWithOneBug)):
+        failing = _run(f"{__name__}:{adapter.__name__}", expected_code=1).seconds
+        cells = (
+            f"A default run that fails {work}, {failing:.0f} s",
+            f"a passing one, {passing:.0f} s",
+        )
+        yield *cells, f"{failing / passing:.2f}", "≤ 1.3"
 
 
 def _bare_loop(suite: Suite, key: str, context: str) -> float:

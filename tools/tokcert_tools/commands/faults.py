@@ -10,8 +10,8 @@ from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
+    from tokcert.faults.fault import Fault
     from tokcert_generator.faults.diagnosis_score import DiagnosisScore
-    from tokcert_generator.faults.fault import Fault
     from tokcert_generator.faults.survival import Verdict
 
 _CASES_SHOWN = 3
@@ -35,13 +35,9 @@ def faults(
     """Run each catalogued fault through the suite, and fail if one survives."""
     from fnmatch import fnmatchcase
 
-    from tokcert.diagnosis.catalogue import read_known_faults
+    from tokcert.faults.fault import all_faults
     from tokcert.storage.bundled import bundled
-    from tokcert.storage.canonical import dump, sha256
-    from tokcert.suite.suite import FAULTS
-    from tokcert_generator.faults.diagnosis_score import DiagnosisScorer
-    from tokcert_generator.faults.fault import all_faults
-    from tokcert_generator.faults.recording import faults_document
+    from tokcert_generator.faults.diagnosis_score import score_diagnosis
     from tokcert_generator.faults.survival import judge_fault
     from tokcert_generator.faults.trial import default_run, try_faults
 
@@ -57,8 +53,8 @@ def faults(
     folder = oracles or bundled("oracles")
     if exemptions:
         raise typer.Exit(_try_exemptions(folder, chosen))
-    suite, tasks, coverage = default_run(folder)
-    outcomes = try_faults(folder, [fault.id for fault in chosen], keep_failures=diagnosis)
+    suite, _, coverage = default_run(folder)
+    outcomes = try_faults(folder, [fault.id for fault in chosen])
     verdicts = [
         judge_fault(fault, outcomes[fault.id], suite, coverage[fault.rule]) for fault in chosen
     ]
@@ -67,13 +63,8 @@ def faults(
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
     print(f"\n{len(verdicts) - survivors} of {len(verdicts)} faults are caught.")
     if diagnosis:
-        scorer = DiagnosisScorer(suite, tasks.values(), read_known_faults(suite))
-        _print_scores([(one, scorer.score(one, outcomes[one.fault.id])) for one in verdicts])
-    recorded = suite.manifest["files"].get(FAULTS)
-    is_stale = not select and recorded not in (None, sha256(dump(faults_document(outcomes))))
-    if is_stale:
-        print(f"{FAULTS} holds other answers than these. Run `tokcert generate`.")
-    raise typer.Exit(1 if survivors or is_stale else 0)
+        _print_scores(score_diagnosis(folder, chosen))
+    raise typer.Exit(1 if survivors else 0)
 
 
 def _try_exemptions(folder: Path, chosen: list["Fault"]) -> int:
@@ -101,23 +92,21 @@ def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
         print(f"    {profile}: NOT CAUGHT")
 
 
-def _print_scores(scored: list[tuple["Verdict", "DiagnosisScore"]]) -> None:
+def _print_scores(scores: list["DiagnosisScore"]) -> None:
     counts: Counter[str] = Counter()
-    for verdict, score in scored:
-        rule, first = verdict.fault.rule, score.withheld
-        named = first.rule if first else None
+    for fault, rule, model, rules, suspects in scores:
+        first, *later = rules or [None]
+        if first not in (None, rule):
+            print(f"{fault} ({rule}) on {model} is given {first}")
         counts.update(
             {
-                "withheld: the first finding names the right rule": named == rule,
-                "withheld: it names a wrong rule": named not in (None, rule),
-                "withheld: it names none": named is None,
-                "withheld: it names none, and suspects the right one": bool(
-                    first and not named and rule in first.suspects
-                ),
-                "withheld: a later finding names a wrong rule": score.has_wrong_rule_later,
-                "withheld: there is one finding": score.is_one_finding_when_withheld,
-                "with its own answers: the first finding names the right rule": score.is_named,
+                "the first finding names the right rule": first == rule,
+                "it names a wrong rule": first not in (None, rule),
+                "it names none": first is None,
+                "it names none, and suspects the right one": not first and rule in suspects,
+                "a later finding names a wrong rule": not {None, rule}.issuperset(later),
+                "there is one finding": len(rules) == 1,
             }
         )
     for label, count in counts.items():
-        print(f"{count:>4} ({count / len(scored):>6.1%})  {label}")
+        print(f"{count:>4} ({count / len(scores):>6.1%})  withheld: {label}")

@@ -15,7 +15,6 @@ _DIFFERENCES_SHOWN = 60
 
 class Part(str, Enum):
     sweeps = "sweeps"
-    faults = "faults"
 
 
 class Extent(str, Enum):
@@ -47,7 +46,7 @@ def generate(
         bool, typer.Option("--no-sweeps", help="Leave the sweeps out. Needs --out.")
     ] = False,
     reuse: Annotated[
-        list[Part] | None, typer.Option(help="Take these slow parts from the bundled oracles.")
+        list[Part] | None, typer.Option(help="Take this slow part from the bundled oracles.")
     ] = None,
 ) -> None:
     """Write, or verify, the oracles. Needs the generate extra.
@@ -95,8 +94,9 @@ def generate(
                         one.path: own.files[one.path] for one in own.variants[key].values()
                     }
     with tempfile.TemporaryDirectory() if check else replacing(out) as folder:
-        parts = [part.value for part in reuse or ()]
-        generator.generate(plan, Path(folder), earlier=None if check else out, reuse=parts)
+        generator.generate(
+            plan, Path(folder), earlier=None if check else out, reuse_sweeps=bool(reuse)
+        )
         found = differences(Path(folder), out) if check else []
         inputs = GeneratedFrom.read(Path(folder))
     if not check:

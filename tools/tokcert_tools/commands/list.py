@@ -19,7 +19,7 @@ def list_(
 ) -> None:
     """List the profiles and the installed adapters, or what an option names."""
     from tokcert.console.text import visible
-    from tokcert.diagnosis.catalogue import read_known_faults
+    from tokcert.faults.fault import all_faults
     from tokcert.suite.suite import Suite
     from tokcert_tools import listing
 
@@ -27,7 +27,7 @@ def list_(
     rows = [
         *(listing.cases(suite) if cases else ()),
         *(listing.rules(suite) if rules else ()),
-        *((fault.id, fault.rule) for fault in (read_known_faults(suite) if faults else ())),
+        *((fault.id, fault.rule) for fault in (all_faults().values() if faults else ())),
         *((key, model.profile) for key, model in suite.models.items() if models),
         *(listing.coverage(suite) if coverage else ()),
     ]

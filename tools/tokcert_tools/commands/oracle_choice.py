@@ -11,8 +11,6 @@ from tokcert.console.errors import InputError
 from tokcert_tools.commands.options import given, say
 
 if TYPE_CHECKING:
-    from tokcert.diagnosis.catalogue import KnownFault
-    from tokcert.judging.run import Run
     from tokcert.suite.suite import Suite
     from tokcert_generator.converted.copy import Copy
 
@@ -30,17 +28,6 @@ def choose_suite(context: typer.Context, copy: "Copy | None", sweep: str) -> "Su
 
     with nullcontext(copy.own) if copy else open_model(model, overrides_in(context)) as own:
         return Suite(cached_oracles(own, edges_only=sweep != "full", announce=say), copy=copy)
-
-
-def faults_on_own_model(run: "Run") -> "list[KnownFault] | None":
-    """Gives diagnosis what the bundled oracles have recorded."""
-    has_wrong_answers = any(failure.aspect != "load" for failure in run.results.failures)
-    if run.interrupted or not ("own_model" in run.suite.manifest and has_wrong_answers):
-        return None
-
-    from tokcert_generator.own_model.faults import faults_on_failing_models
-
-    return faults_on_failing_models(run)
 
 
 def model_files(model: str | None) -> list[Path]:

@@ -8,7 +8,7 @@ import typer
 from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 from tokcert_tools.commands.options import Level, Sweep
-from tokcert_tools.commands.oracle_choice import choose_suite, faults_on_own_model
+from tokcert_tools.commands.oracle_choice import choose_suite
 from tokcert_tools.commands.reporting import finish, outputs_in
 from tokcert_tools.commands.subject import Trial
 
@@ -76,7 +76,7 @@ def run(
             known_failures, suite, level.value, is_update=update_known_failures
         )
     selection = Selection(level.value, sweep.value, profile or (), select or ())
-    checks = Checks(suite, selection, faults_on_own_model)
+    checks = Checks(suite, selection)
     trial.attach_to(checks, "run")
     report = certify(checks, trial.subject, known=known, fail_fast=fail_fast)
     if known and known.news:

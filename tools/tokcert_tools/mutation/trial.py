@@ -22,7 +22,7 @@ from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
 from tokcert.protocol.session import Limits, RunStopped, Session
 from tokcert.suite.suite import Suite
-from tokcert_generator.swapping.in_process import InProcess
+from tokcert_generator.faults.in_process import InProcess
 from tokcert_tools.mutation.mutants import Mutant
 from tokcert_tools.mutation.reach import Place, Reach
 
@@ -99,8 +99,8 @@ class Trial:
                 self._passes[key] = _passed(results)
                 if results.failures:
                     raise InputError(
-                        f"The reference fails {results.failures[0].series.case} on {key} with no "
-                        "mutation. `tokcert run reference --level exact` shows why."
+                        f"The reference fails {results.failures[0].batch.slot.case} on {key} with "
+                        "no mutation. `tokcert run reference --level exact` shows why."
                     )
                 advance(1)
         ran = defaultdict(set)

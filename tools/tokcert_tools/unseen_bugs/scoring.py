@@ -1,12 +1,14 @@
-"""Holding a report's findings against a bug's labels. Release 0.1.0 has no basis or suspects."""
+"""Holding a report's findings against what is known of a bug."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-_BASES = ("state", "refusal")
-_RULE_OF_BASIS = {"state": "0215.no-state"}
+from tokcert.protocol import host
+from tokcert.protocol.operations import operation_giving, output_named
+from tokcert.suite.groups import Group
+from tokcert.suite.records import Record
+from tokcert.suite.suite import Suite
 
 Finding = Mapping[str, Any]
 
@@ -19,24 +21,39 @@ class Outcome(Enum):
     NO_RULE = "no rule, no right suspect"
 
 
-@dataclass(frozen=True)
-class Score:
-    first: Outcome
-    is_wrong_later: bool
+def outcome(labels: Sequence[str], finding: Finding | None) -> Outcome:
+    if finding is None:
+        return Outcome.NOT_CAUGHT
+    if finding["rules"]:
+        return Outcome.RIGHT if finding["rules"][0] in labels else Outcome.WRONG
+    return Outcome.SUSPECTED if set(labels) & set(finding["suspects"]) else Outcome.NO_RULE
 
 
-def score(labels: Sequence[str], findings: Sequence[Finding]) -> Score:
-    outcomes = [_outcome(labels, finding) for finding in findings] or [Outcome.NOT_CAUGHT]
-    return Score(outcomes[0], Outcome.WRONG in outcomes[1:])
+def own_findings(port: Any, findings: Sequence[Finding]) -> list[Finding | None]:
+    """For each bug of a port, the first finding whose example that bug alone gets wrong."""
+    owned: dict[Any, Finding] = {}
+    parts, features = port.parts, port().hello()["features"]
+    adapters, suite = {part: part() for part in parts}, Suite()
+    for finding in findings:
+        if finding["component"] in ("state", "load"):
+            owners = [part for part in parts if part.component == finding["component"]]
+        else:
+            owners = [
+                part
+                for part in parts
+                if _fails(adapters[part], finding["example"], suite, features)
+            ]
+        if len(owners) == 1:
+            owned.setdefault(owners[0], finding)
+    return [owned.get(part) for part in parts]
 
 
-def _outcome(labels: Sequence[str], finding: Finding) -> Outcome:
-    right = {_RULE_OF_BASIS.get(label, label) for label in labels}
-    named = set(finding["rules"])
-    if labels[0] in _BASES and named - right:
-        return Outcome.WRONG
-    if named & right or finding.get("basis") in labels:
-        return Outcome.RIGHT
-    if named:
-        return Outcome.WRONG
-    return Outcome.SUSPECTED if right.intersection(finding.get("suspects", ())) else Outcome.NO_RULE
+def _fails(adapter: Any, example: Mapping[str, Any], suite: Suite, features: list[str]) -> bool:
+    model = suite.models[f"{example['model']}@{example['format']}"]
+    output, operation = output_named(example["aspect"]), operation_giving(example["aspect"])
+    record = Record.from_json(dict(example), operation, ())
+    want = [] if output is operation.output else [output.name]
+    request = Group("", "", operation.name, parameters=dict(example)).request([record], want)
+    host.answer(adapter, suite.load_request(model, features))
+    answers = host.answer(adapter, request).get(output.reply_key)
+    return not (answers and output.agrees(example["expected"], answers[0]))

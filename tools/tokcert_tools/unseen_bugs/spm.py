@@ -1,128 +1,207 @@
-"""Bugs in ports that read a SentencePiece .model."""
+"""Ports of SentencePiece, with one bug each."""
 
+from __future__ import annotations
+
+import re
 import unicodedata
-from pathlib import Path
 from typing import Any
 
-from sentencepiece import sentencepiece_model_pb2
+from sentencepiece import SentencePieceProcessor
+from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec
 
 from tokcert_generator.authorities.sentencepiece_adapter import SentencePieceAdapter
 
-_BPE = ("sentencepiece-bpe", "sentencepiece-bpe-options")
-_UNIGRAM = ("sentencepiece-unigram", "sentencepiece-unigram-options")
+Piece = ModelProto.SentencePiece
+
+
+def processor_of(proto: Any) -> Any:
+    processor = SentencePieceProcessor()
+    processor.LoadFromSerializedProto(proto.SerializeToString())
+    return processor
 
 
 class Port(SentencePieceAdapter):
     features: tuple[str, ...] = ()
 
     def hello(self) -> dict[str, Any]:
-        declared = {"formats": ["sentencepiece"], "features": list(self.features)}
-        return {"name": type(self).__name__, "version": "1", **declared}
+        return {
+            "name": "port",
+            "version": "1",
+            "formats": ["sentencepiece"],
+            "features": list(self.features),
+        }
+
+    def load(self, *, model: str, format: str, path: str, options: dict[str, Any]) -> None:
+        super().load(model=model, format=format, path=path, options=options)
+        self.adjust(ModelProto.FromString(self.processor.serialized_model_proto()))
+
+    def adjust(self, proto: Any) -> None:
+        """Change the processor once it is loaded."""
+
+    def encode(self, *, texts: list[str], **request: Any) -> dict[str, Any]:
+        texts = list(map(self.prepare, texts))
+        ids = super().encode(texts=texts, **request)["ids"]
+        return {"ids": list(map(self.revise, texts, ids))}
+
+    def prepare(self, text: str) -> str:
+        return text
+
+    def revise(self, text: str, ids: list[int]) -> list[int]:
+        return ids
 
 
-def _parsed(path: str) -> Any:
-    return sentencepiece_model_pb2.ModelProto.FromString(Path(path).read_bytes())
+class RuntimeNfkc(Port):
+    """Stands in for the character map with the runtime's NFKC and whitespace class."""
+
+    profiles = ("sentencepiece-unigram",)
+    component = "normalize"
+    labels = ("0014.charsmap",)
+    whitespace = re.compile(r"\s")
+
+    def adjust(self, proto: Any) -> None:
+        self.has_map = bool(proto.normalizer_spec.precompiled_charsmap)
+        if self.has_map:
+            proto.normalizer_spec.precompiled_charsmap = b""
+            self.processor = processor_of(proto)
+
+    def prepare(self, text: str) -> str:
+        if not self.has_map:
+            return text
+        return self.whitespace.sub(" ", unicodedata.normalize("NFKC", text))
 
 
-class SkipsThePrefixBeforeALineBreak(Port):
-    """It adds the dummy prefix only if the text does not start with whitespace."""
+class NoDummyPrefixBeforeSpace(Port):
+    """Adds the dummy prefix only if the text does not start with a space."""
 
+    profiles = ("sentencepiece-bpe",)
+    component = "normalize"
     labels = ("0204.dummy-prefix",)
-    profiles = _BPE
 
-    def load(self, **request: Any) -> None:
-        super().load(**request)
-        self.bare = SentencePieceAdapter()
-        self.bare.load(**request)
-        model = _parsed(request["path"])
-        model.normalizer_spec.add_dummy_prefix = False
-        self.bare.processor.LoadFromSerializedProto(model.SerializeToString())
+    def adjust(self, proto: Any) -> None:
+        self.bare = None
+        spec = proto.normalizer_spec
+        if not (spec.remove_extra_whitespaces or proto.trainer_spec.treat_whitespace_as_suffix):
+            spec.add_dummy_prefix = False
+            self.bare = processor_of(proto)
 
-    def encode(self, *, texts: list[str], **request: Any) -> dict[str, Any]:
-        ports = (self.bare if text.startswith(("\n", "\r", "\t")) else self for text in texts)
-        return {"ids": [p.processor.encode(text) for p, text in zip(ports, texts, strict=True)]}
+    def revise(self, text: str, ids: list[int]) -> list[int]:
+        return self.bare.encode(text) if self.bare is not None and text[:1] == " " else ids
 
 
-class ComposesBeforeEncoding(Port):
-    labels = ("0014.no-map", "0014.charsmap")
-    profiles = _BPE
+class CollapsesBeforeTheMap(Port):
+    """Trims and collapses spaces first, so those that the map writes all stay."""
 
-    def encode(self, *, texts: list[str], **request: Any) -> dict[str, Any]:
-        return super().encode(texts=[unicodedata.normalize("NFC", t) for t in texts], **request)
+    profiles = ("sentencepiece-unigram",)
+    component = "normalize"
+    labels = ("0204.after-the-map",)
+    spaces = re.compile(" {2,}")
+
+    def adjust(self, proto: Any) -> None:
+        spec = proto.normalizer_spec
+        self.collapses = spec.remove_extra_whitespaces and bool(spec.precompiled_charsmap)
+        if self.collapses:
+            spec.remove_extra_whitespaces = False
+            self.processor = processor_of(proto)
+
+    def prepare(self, text: str) -> str:
+        return self.spaces.sub(" ", text).lstrip(" ").rstrip(" \u2581") if self.collapses else text
 
 
-class SpellsBytePiecesInLowercase(Port):
-    """It looks up <0xe2> for <0xE2>, and falls back on the unknown id."""
+class UnknownsNotFused(Port):
+    """Gives the lattice's path as it is, with an unknown id for each character."""
 
+    profiles = ("sentencepiece-unigram",)
+    component = "model"
+    labels = ("0205.fuses-unknown",)
+
+    def revise(self, text: str, ids: list[int]) -> list[int]:
+        unknown = self.processor.unk_id()
+        if unknown not in ids:
+            return ids
+        pieces = self.processor.encode(text, out_type=str)
+        return [
+            id
+            for id, piece in zip(ids, pieces, strict=True)
+            for _ in range(len(piece) if id == unknown else 1)
+        ]
+
+
+class MergesInIdOrder(Port):
+    """Takes a piece's id as its merge rank, and ignores its score."""
+
+    profiles = ("sentencepiece-bpe",)
+    component = "model"
+    labels = ("0206.best-score-first",)
+
+    def adjust(self, proto: Any) -> None:
+        if proto.trainer_spec.model_type == TrainerSpec.BPE:
+            for id, piece in enumerate(proto.pieces):
+                piece.score = -id
+            self.processor = processor_of(proto)
+
+
+class LookaheadOfSixteenBytes(Port):
+    """Bounds the lattice's search by max_sentencepiece_length, counted in bytes."""
+
+    profiles = ("sentencepiece-unigram",)
+    component = "model"
+    labels = ("0205.any-piece-length",)
+
+    def adjust(self, proto: Any) -> None:
+        if proto.trainer_spec.model_type != TrainerSpec.UNIGRAM:
+            return
+        limit = proto.trainer_spec.max_sentencepiece_length
+        for piece in proto.pieces:
+            if piece.type == Piece.NORMAL and len(piece.piece.encode()) > limit:
+                piece.type = Piece.UNUSED
+        self.processor = processor_of(proto)
+
+
+class ByteFallbackByCodeUnit(Port):
+    """Falls back on each UTF-16 unit by itself, so each surrogate gives U+FFFD's bytes."""
+
+    profiles = ("sentencepiece-bpe",)
+    component = "model"
     labels = ("0207.byte-fallback",)
-    profiles = _BPE
 
-    def encode(self, **request: Any) -> dict[str, Any]:
-        return {"ids": [list(map(self._id, ids)) for ids in super().encode(**request)["ids"]]}
+    def adjust(self, proto: Any) -> None:
+        ids = {p.piece: id for id, p in enumerate(proto.pieces) if p.type == Piece.BYTE}
+        self.leads = {ids[f"<0x{byte:02X}>"] for byte in range(0xF0, 0xF5) if ids}
+        self.replacement = [ids[f"<0x{byte:02X}>"] for byte in "\ufffd\ufffd".encode() if ids]
 
-    def _id(self, right: int) -> int:
-        if not self.processor.is_byte(right):
-            return right
-        return int(self.processor.piece_to_id(self.processor.id_to_piece(right).lower()))
-
-
-class TruncatesScoresToIntegers(Port):
-    labels = ("0205.best-path",)
-    profiles = _UNIGRAM
-
-    def load(self, **request: Any) -> None:
-        super().load(**request)
-        model = _parsed(request["path"])
-        for piece in model.pieces:
-            piece.score = int(piece.score)
-        self.processor.LoadFromSerializedProto(model.SerializeToString())
+    def revise(self, text: str, ids: list[int]) -> list[int]:
+        if self.leads.isdisjoint(ids):
+            return ids
+        revised, at = [], 0
+        while at < len(ids):
+            is_lead = ids[at] in self.leads
+            revised += self.replacement if is_lead else [ids[at]]
+            at += 4 if is_lead else 1
+        return revised
 
 
-class DropsALoneSpacePiece(Port):
-    """It takes the piece U+2581 for an empty token."""
+class DecodeTrimsEveryLeadingSpace(Port):
+    """Removes the dummy prefix with a trim, which takes indentation too."""
 
-    labels = ("0204.dummy-prefix", "0204.escapes")
-    profiles = _UNIGRAM
-
-    def encode(self, **request: Any) -> dict[str, Any]:
-        space = self.processor.piece_to_id("▁")
-        dropped = None if self.processor.is_unknown(space) else space
-        answers = super().encode(**request)["ids"]
-        return {"ids": [[one for one in ids if one != dropped] for ids in answers]}
-
-
-class TrimsDecodedText(Port):
-    labels = ("0208.joins", "0208.leading-space")
-    profiles = _BPE
+    profiles = ("sentencepiece-bpe",)
+    component = "decode"
+    labels = ("0208.leading-space",)
     features = ("decode",)
 
+    def adjust(self, proto: Any) -> None:
+        self.trims = proto.normalizer_spec.add_dummy_prefix
+
     def decode(self, **request: Any) -> list[str]:
-        return [text.strip(" ") for text in super().decode(**request)]
+        return [text.lstrip(" ") if self.trims else text for text in super().decode(**request)]
 
 
-class CarriesAnUnknownRunIntoTheNextText(Port):
-    """The flag that fuses unknown ids is not reset between the texts of a batch."""
+class EmptyTextReturnsEarly(Port):
+    """Returns for an empty text before BOS is added."""
 
-    labels = ("state",)
-    profiles = _UNIGRAM
+    profiles = ("sentencepiece-bpe",)
+    component = "post_process"
+    labels = ("0254.always-added", "0254.model-bos")
+    features = ("bos_eos",)
 
-    def encode(self, **request: Any) -> dict[str, Any]:
-        unknown, answers = self.processor.unk_id(), []
-        ended_unknown = False
-        for ids in super().encode(**request)["ids"]:
-            is_fused = ended_unknown and unknown in ids[:2]
-            ended_unknown = ids[-1:] == [unknown]
-            if is_fused:
-                ids.remove(unknown)
-            answers.append(ids)
-        return {"ids": answers}
-
-
-class NeedsABeginningOfSentencePiece(Port):
-    labels = ("refusal",)
-    profiles = _UNIGRAM
-
-    def load(self, **request: Any) -> None:
-        super().load(**request)
-        if self.processor.bos_id() < 0:
-            raise ValueError("bos_id is out of range: -1")
+    def revise(self, text: str, ids: list[int]) -> list[int]:
+        return ids if text else []
