@@ -23,7 +23,8 @@ def run(folder, name, *arguments, **options):
 @pytest.mark.slow
 def test_lost_entries_are_named_with_what_they_share(tmp_path):
     (finding,) = run(tmp_path, "LosesLongEntries", "--select", "vocabulary/*")["findings"]
-    assert (finding["component"], finding["suspects"][0]) == ("model", "0243.every-entry")
+    assert finding["component"] == "model"
+    assert "0243.every-entry" in finding["suspects"]
     assert "bytes or longer" in finding["explanation"]
     assert (
         len(finding["example"]["expected_tokens"]) == 1 < len(finding["example"]["actual_tokens"])

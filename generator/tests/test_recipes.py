@@ -6,10 +6,11 @@ from string import ascii_lowercase
 import pytest
 from own_files import VOCAB, bert_folder, tokcert
 
+from tokcert.diagnosis import diagnose
 from tokcert.suite.model import read_vocabulary
 from tokcert.suite.repeats import unpack
 from tokcert_generator.authorities.authority import load_upstream
-from tokcert_generator.own_model import faults, selection
+from tokcert_generator.own_model import selection
 from tokcert_generator.own_model.model import open_model
 from tokcert_generator.recipes.every_entry import every_entry
 from tokcert_generator.recipes.slide import slid_texts
@@ -48,7 +49,7 @@ def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_te
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     kept = ["vocabulary/*", "position/added-token"]
     monkeypatch.setattr(selection, "read_cases", lambda spec: read_cases(spec, kept))
-    monkeypatch.setattr(faults, "all_faults", dict)
+    monkeypatch.setattr(diagnose, "all_faults", dict)
     filler = [f"word{number}" for number in range(3000)]
     vocab = [*VOCAB, *filler[:1500], "zyzzyva", *filler[1500:]]
     folder = bert_folder(tmp_path / "model", vocab, do_lower_case=False)

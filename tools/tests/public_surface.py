@@ -37,7 +37,7 @@ def commands(words=()):
     options, _, subcommands = output.getvalue().partition("\nOptions:\n")[2].partition("Commands:")
     flags = {}
     for usage in re.findall(r"^  (-\S+(?: \S+)*)", options, re.MULTILINE):
-        choices = re.search(r"[<\[](\w+(?:\|\w+)+)[>\]]", usage)
+        choices = re.search(r"[<\[](\w+(?:\|\w+)+|(?<=list\[)\w+)[>\]]", usage)
         for flag in re.findall(r"(?:^| )(--?[a-z][a-z-]*)", usage):
             flags[flag] = choices[1].split("|") if choices else []
     found = {" ".join(["tokcert", *words]): flags}

@@ -59,11 +59,14 @@ def losses(old, new, place=""):
 
 @each_release
 def test_every_command_flag_and_choice_is_still_there(public):
+    """A choice may go only with its upgrade step."""
     now = public_surface.commands()
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text(encoding="utf-8")
     for command, flags in public["commands"].items():
         for flag, choices in flags.items():
             assert flag in now[command], command
-            assert set(choices) <= set(now[command][flag]), (command, flag)
+            for choice in set(choices) - set(now[command][flag]):
+                assert f"| Pass `{flag} {choice}` to `{command}` |" in changelog
 
 
 @each_release

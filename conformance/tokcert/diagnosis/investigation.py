@@ -1,5 +1,6 @@
 """Going through a run's failures model by model, with a bounded number of experiments."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
@@ -33,6 +34,7 @@ class Investigation:
     can_ask: bool = True
     """False once the adapter has hung or would not start, or the work is used up."""
     _work: int = 0
+    _has_loaded_stock: bool = False
     _here: dict[Signature, Lead] = field(default_factory=dict)
     """Those of the model that is being examined."""
     _errors: dict[Hashable, Lead] = field(default_factory=dict)
@@ -40,6 +42,8 @@ class Investigation:
     """By format and algorithm, a lead that spoils even `a`, and so hides all else."""
 
     def examine(self, model: Model, failures: list[Difference]) -> None:
+        if self._has_loaded_stock:
+            gc.collect()  # A tokenizer and its caches form a cycle, and a stock one is large.
         examiner, earlier, self._here = self._examiner_on(model), len(self.leads), {}
         family, is_spoilt = (model.format, algorithm_of(model)), self._is_mostly_wrong(model)
         for alike in self._kinds(failures):
@@ -52,8 +56,7 @@ class Investigation:
             else:
                 self._examine_kind(alike, examiner)
                 for lead in self._here.values() if is_spoilt else ():
-                    clues = (one for one in lead.clues if one.model is model)
-                    if any(one.seen.question == Question("a") for one in clues):
+                    if any(one.seen.question == Question("a") for one in lead.clues):
                         self._of_any_text.setdefault(family, lead)
         new = [one for one in self.leads[earlier:] if one.clues[0].can_show_a_rule]
         if new and self.can_ask and examiner.side.reference.loaded:
@@ -62,6 +65,7 @@ class Investigation:
             except RunStopped:
                 self.can_ask = False
         self._work += examiner.side.work
+        self._has_loaded_stock = model.is_stock and examiner.side.work > 0
         self.can_ask &= not examiner.side.has_hung and self._work < _WORK_IN_ALL
 
     def _examiner_on(self, model: Model) -> Examiner:

@@ -228,6 +228,7 @@ class Judge:
         error: AdapterError,
         record: Record | None = None,
     ) -> None:
+        error.__traceback__ = error.__context__ = None  # They would keep the whole request alive.
         failure = Difference(batch, batch.aspect, index, expected, None, error, held_record=record)
         if error.stated_sizes is not None and failure.record.text:
             self.results.too_long.append(failure)

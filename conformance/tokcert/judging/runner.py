@@ -128,6 +128,7 @@ class Runner:
             known = self._sweep_answers(group)
             prepared = (self._prepare_sweep(batch, known, judge) for batch in batches)
         else:
+            self._sweep = None if group.is_bulk else self._sweep  # Each takes tens of megabytes.
             inputs = self.suite.inputs(group)
             if isinstance(inputs, Recipe) and (count := inputs.count_unreached()):
                 results.unreached_entries[group.model] = count
@@ -178,10 +179,10 @@ class Runner:
     def _sweep_answers(self, group: Group) -> SweepAnswers:
         """Only the last sweep is kept in memory."""
         with self._sweep_lock:
-            if self._sweep is None or self._sweep[0] != group.answers:
-                self._sweep = None
-                self._sweep = group.answers, self.suite.sweep_answers(group)
-            return self._sweep[1]
+            if (kept := self._sweep) is None or kept[0] != group.answers:
+                kept = self._sweep = None
+                kept = self._sweep = group.answers, self.suite.sweep_answers(group)
+            return kept[1]
 
     def _stop_if_due(self, failures: list[Difference], session: Session) -> None:
         if session.limits.is_used_up:
