@@ -55,7 +55,7 @@ def test_an_own_model_gets_the_bulk_cases(tmp_path, monkeypatch, capsys, long_te
     folder = bert_folder(tmp_path / "model", vocab, do_lower_case=False)
     (tmp_path / "port.py").write_text(LOSES_AN_ENTRY)
     assert tokcert("run", "--model", folder, f"{tmp_path / 'port.py'}:Port") == 1
-    assert f'these entries fail: {vocab.index("zyzzyva")} "zyzzyva".' in capsys.readouterr().out
+    assert 'drops "zzyva" in "zyzzyva".' in capsys.readouterr().out
 
 
 def test_continuing_entries_are_reached_where_every_short_word_is_an_entry(tmp_path):

@@ -1,6 +1,6 @@
 """Reading the experiments on one lead. A rule is named only if they leave no other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,8 +29,7 @@ class Evidence:
     lead: Lead
     failing_rules: list[str]
     """Those whose own inputs fail in this way, by the share of them that do."""
-    all_failing_rules: set[str]
-    """Those of every lead on this model."""
+    on_this_model: Collection["Evidence"]
     replays: Replays
     probed_rules: list[str]
     """Those that have inputs of their own on this model."""
@@ -58,7 +57,7 @@ class Evidence:
         best = [one for one in fitting if counts[one.id] == most]
         best = [one for one in best if one.rule not in RULES_OF_COMPOSITION] or best
         rule = _only(one.rule for one in best)
-        return best[0] if rule and not self._may_be_lost_in_conversion(rule) else None
+        return best[0] if rule and not self._may_be_lost_in_conversion(rule, best[0]) else None
 
     def _is_in_reach(self, fault: Fault) -> bool:
         """A stock model has enough inputs to confirm a fault whose rule has its cases elsewhere."""
@@ -101,11 +100,13 @@ class Evidence:
             return True
         return _specific(self._in_place)[:1] == [rule] and self._is_needed(rule)
 
-    def _may_be_lost_in_conversion(self, rule: str) -> bool:
-        """If a rule for reading this format fails too, the step may never have been built."""
+    def _may_be_lost_in_conversion(self, rule: str, fault: Fault | None = None) -> bool:
+        """If a rule for reading this format fails so too, the step may never have been built."""
         model = self._clue.model
         prefix = f"tokcert_reference.formats.{model.format}."
-        reading = [one for one in self.all_failing_rules if prefix in " ".join(functions_of(one))]
+        alike = (one for one in self.on_this_model if one is self or fault in one._confirmed)
+        failing = {failed for one in alike for failed in one.failing_rules}
+        reading = [one for one in failing if prefix in " ".join(functions_of(one))]
         return bool(model.converted_from and reading) and rule not in reading
 
     def _by_elimination(self) -> str | None:

@@ -44,11 +44,13 @@ class Namer:
         failing = {rule for one in shares.values() for rule in one}
         likely = failing | {fault.rule for fault in self.established}
         replays = replay(groups, side, self.faults, others, lambda fault: fault.rule in likely)
-        evidence = {}
+        evidence: dict[Lead, Evidence] = {}
         for lead in leads:
             signature = lead.clues[0].signature
             ranked = sorted(shares[signature], key=shares[signature].__getitem__, reverse=True)
-            evidence[lead] = Evidence(lead, ranked, failing, replays[signature], [*asked], side)
+            evidence[lead] = Evidence(
+                lead, ranked, evidence.values(), replays[signature], [*asked], side
+            )
         faults = (one.confirmed_fault([]) for one in evidence.values())
         self.established += [one for one in faults if one and one not in self.established]
         confirmed = {lead: one.confirmed_fault(self.established) for lead, one in evidence.items()}
