@@ -97,7 +97,7 @@ def table_row(page, first_cell):
 
 
 def test_the_readmes_figures_are_those_of_their_pages():
-    title, right, wrong, _, missed = table_row("figures.md", "30 unseen")
+    title, right, wrong, _, missed = table_row("figures.md", "40 unseen")
     bugs = int(title.split()[0])
     shares = re.findall(r"[\d.]+%", " ".join(table_row("figures.md", "The catalogue")))
     mutation = (ROOT / "docs/mutation.md").read_text(encoding="utf-8")
