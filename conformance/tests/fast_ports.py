@@ -50,3 +50,12 @@ class HangsOnHugeTexts(Gpt2):
 class AnswersNothing(Gpt2):
     def encode(self, *, texts, **request):
         return [[] for _ in texts]
+
+
+class FailsInManyWords(Gpt2):
+    """Each of several entries gets an error that is worded in its own way."""
+
+    def encode(self, *, texts, **request):
+        for word in {" apple", " river", " house", " green", " table"}.intersection(texts):
+            raise ValueError(f"no{word}")
+        return super().encode(texts=texts, **request)

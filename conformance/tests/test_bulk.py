@@ -114,3 +114,10 @@ def test_packing_loses_nothing(value):
 
 def test_a_million_spaces_pack_small():
     assert pack("a" + " " * 1_000_000 + "b") == {"repeat": [["a", 1], [" ", 1_000_000], ["b", 1]]}
+
+
+@pytest.mark.slow
+def test_errors_in_many_words_in_one_bulk_batch_are_all_reported(tmp_path):
+    (finding,) = run(tmp_path, "FailsInManyWords", "--select", "vocabulary/every-entry")["findings"]
+    assert (finding["rules"], finding["count"]) == (["0243.every-entry"], 5)
+    assert finding["example"]["trouble"].startswith("error: ValueError: no ")

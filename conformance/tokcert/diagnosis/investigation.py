@@ -101,8 +101,7 @@ class Investigation:
     def _examine_errors(self, alike: list[Difference], way: Hashable, examiner: Examiner) -> None:
         """One error stands for all that are worded like it."""
         if way not in self._errors:
-            samples = (one for one in alike if one.is_sample)
-            first = min(samples, key=lambda one: (self._breadth(one), _size(one)))
+            first = min(alike, key=lambda one: (self._breadth(one), _size(one)))
             self._errors[way] = self._leads_in(first, examiner)[0]
         self._errors[way].failures += alike
 

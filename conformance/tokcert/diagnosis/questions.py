@@ -59,9 +59,9 @@ class Question(NamedTuple):
 
 
 def request_for(questions: Sequence[Question]) -> Message:
-    first = questions[0]
-    want = [] if first.aspect == first.group().operation.output.name else [first.aspect]
-    return first.group().request([one.record for one in questions], want)
+    aspect, group = questions[0].aspect, questions[0].group()
+    want = [] if aspect == group.operation.output.name else [aspect]
+    return group.request([one.record for one in questions], want)
 
 
 @dataclass(frozen=True)

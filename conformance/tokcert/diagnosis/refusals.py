@@ -78,8 +78,7 @@ def _cause(failures: list[Difference], loaded: list[Model], suite: Suite) -> Cau
     models = [suite.models[key] for key in dict.fromkeys(f.batch.slot.model for f in failures)]
     formats = {model.format for model in models}
     loaded = [model for model in loaded if model.format in formats]
-    samples = (failure for failure in failures if failure.is_sample)
-    example = min(samples, key=lambda one: not suite.models[one.batch.slot.model].is_stock)
+    example = min(failures, key=lambda one: not suite.models[one.batch.slot.model].is_stock)
     assert example.error
     which = models[0].key if len(models) == 1 else counted(len(models), "model")
     said = example.error

@@ -20,7 +20,7 @@ from tokcert.protocol.session import RunStopped
 
 _EVIDENCE = "Sent alone to another process, this input gets another answer."
 _BATCH = "the other inputs of its request."
-_EARLIER = "earlier requests. Look for a cache, a buffer or a setting that outlives a call."
+_EARLIER = "earlier requests, or on chance. Look for a cache or a setting that outlives a call."
 _FRESH_PROCESSES = 8
 
 

@@ -264,14 +264,14 @@ def _folded(failures: list[Difference]) -> list[Difference]:
 
 
 def _keep_a_sample(failures: list[Difference], fetch: Callable[[int], Record]) -> None:
-    """The shortest few of each kind stay fit for diagnosis."""
-    kinds: Counter[tuple[str, str | None]] = Counter()
+    """The shortest few stay fit for diagnosis, and so does every error, which has no answer."""
+    seen: Counter[tuple[str, bool]] = Counter()
     for failure in sorted(failures, key=lambda one: len(one.text)):
-        kind = failure.aspect, failure.error.kind if failure.error else None
-        kinds[kind] += 1
-        is_sample = kinds[kind] <= _BULK_SAMPLES
-        if not is_sample or len(failure.text) > _SHORT_ENOUGH_TO_HOLD:
-            failure.let_go(fetch, is_sample=is_sample)
+        kind = failure.aspect, failure.error is None
+        seen[kind] += 1
+        is_among_shortest = seen[kind] <= _BULK_SAMPLES
+        if not is_among_shortest or len(failure.text) > _SHORT_ENOUGH_TO_HOLD:
+            failure.let_go(fetch, is_sample=is_among_shortest or failure.error is not None)
 
 
 def _stretches(positions: Sequence[int], *, is_merged: bool) -> Stretches:
