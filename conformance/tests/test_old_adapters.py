@@ -5,8 +5,9 @@ from running import shared_suite
 from tokcert.judging.plan import Selection, plan
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
+from tokcert.protocol.batches import Answers
 from tokcert.protocol.replies import AdapterError, Implementation
-from tokcert.protocol.session import Answers, Limits
+from tokcert.protocol.session import Limits
 
 FORMATS = ["vocab_txt", "vocab_merges", "sentencepiece", "tokenizer_json"]
 WANTS = ["tokens", "type_ids", "attention_mask", "offsets"]
@@ -18,7 +19,7 @@ KEYS = {
 
 
 class Spy:
-    """In the place of a session. It answers nothing."""
+    """In the place of a session and its batches. It answers nothing."""
 
     has_room = True
 
@@ -42,7 +43,8 @@ class Spy:
     withdraw = begin_case
 
 
-def test_every_request_is_one_that_the_release_could_send():
+def test_every_request_is_one_that_the_release_could_send(monkeypatch):
+    monkeypatch.setattr("tokcert.judging.runner.Batches", lambda session: session)
     suite, spy = shared_suite(whole=True), Spy()
     selection = Selection(sweep="none", select=[c for c in suite.cases if not suite.is_bulk(c)])
     runner = Runner(suite, Implementation("old", "1", FORMATS, FEATURES), selection)

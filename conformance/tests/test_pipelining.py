@@ -1,19 +1,22 @@
 """Several requests are on their way at once, and each answer or failure finds its own."""
 
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
+from tokcert.protocol.batches import Batches
 from tokcert.protocol.operations import ENCODE
 from tokcert.protocol.process import Process
+from tokcert.protocol.replies import AdapterError
 from tokcert.protocol.session import Limits, Session
 
 PRELUDE = """
 import json, os, sys, time
 def reply(line):
     request = json.loads(line)
-    texts, answer = request.get("texts", []), {"id": request["id"]}
+    texts, answer = request.get("texts", [request.get("path")]), {"id": request["id"]}
     if request["op"] == "hello":
         answer |= {"protocol": 1, "name": "lengths", "version": "1", "formats": ["vocab_txt"]}
     elif "crash" in texts:
@@ -22,6 +25,8 @@ def reply(line):
         time.sleep(600)
     elif "error" in texts:
         answer["error"] = "no"
+    elif request["op"] == "load":
+        open(request["path"], "a").write("loaded ")
     elif "malformed" in texts:
         answer["ids"] = []
     else:
@@ -47,13 +52,18 @@ for count, line in enumerate(sys.stdin):
 """
 
 
+def session_of(loop, timeout=60):
+    command = [sys.executable, "-c", PRELUDE + loop]
+    return closing(Session(lambda: Process(command), Limits(timeout)))
+
+
 def answers_of(loop, batches, timeout=60):
-    limits = Limits(timeout)
-    with closing(Session(lambda: Process([sys.executable, "-c", PRELUDE + loop]), limits)) as one:
-        one.start()
+    with session_of(loop, timeout) as session:
+        session.start()
+        queue = Batches(session)
         for texts in batches:
-            one.submit(ENCODE.request(texts))
-        return [one.collect() for _ in batches]
+            queue.submit(ENCODE.request(texts))
+        return [queue.collect() for _ in batches]
 
 
 def trouble_in(answers):
@@ -93,3 +103,35 @@ def test_an_adapter_that_loses_what_it_read_ahead_is_not_blamed(length):
 def test_a_crash_that_only_history_causes_still_fails():
     answers = answers_of(CRASHING_AT_ITS_FIFTH_REQUEST, [["a"]] * 5)
     assert trouble_in(answers) == {(4, 0): "crash"}
+    assert answers[4].errors[0].message.startswith("after earlier requests")
+
+
+def load_of(path):
+    return {"op": "load", "format": "vocab_txt", "path": str(path)}
+
+
+def test_a_load_that_is_begun_is_sent_at_once_and_only_once(tmp_path):
+    mark = tmp_path / "mark"
+    with session_of(IN_TURN) as session:
+        session.begin_load(load_of(mark))
+        for _ in range(6000):
+            if mark.exists():
+                break
+            time.sleep(0.01)
+        assert mark.exists()
+        session.begin_load(load_of(mark))
+        session.load(load_of(mark))
+        assert session.ask(ENCODE.request(["ab"])) == {"ids": [[2]]}
+    assert mark.read_text() == "loaded "
+
+
+@pytest.mark.parametrize("trouble", ["error", "crash"])
+def test_the_trouble_of_a_begun_load_is_its_own(tmp_path, trouble):
+    with session_of(IN_TURN) as session:
+        session.begin_load(load_of(trouble))
+        session.load(load_of(tmp_path / "mark"))
+        assert session.ask(ENCODE.request(["ab"])) == {"ids": [[2]]}
+        session.begin_load(load_of(trouble))
+        with pytest.raises(AdapterError) as raised:
+            session.load(load_of(trouble))
+    assert raised.value.kind == trouble

@@ -17,6 +17,7 @@ from stand_in_servers import (
 )
 
 from tokcert.engines.server import Server
+from tokcert.protocol.batches import answers_to
 from tokcert.protocol.session import Limits, Session
 from tokcert_generator.own_model import selection
 from tokcert_generator.spec.cases import read_cases
@@ -64,8 +65,7 @@ def run(tmp_path, model, monkeypatch):
 def answer_of(server, conversation=HELLO):
     request = {"op": "chat", "conversations": [conversation]}
     with closing(Session(Server.find(server.url, None, 5).connect, Limits())) as session:
-        session.submit(request)
-        return session.collect()
+        return answers_to(request, session)
 
 
 @each_server

@@ -8,10 +8,11 @@ from functools import cached_property
 
 from tokcert.diagnosis.cause import Stage
 from tokcert.diagnosis.questions import Observation, Question, gist, request_for
+from tokcert.protocol.batches import Answers, answers_to
 from tokcert.protocol.offsets import Texts
 from tokcert.protocol.operations import Answer, Message, stages
 from tokcert.protocol.replies import AdapterError, Implementation, NotServed, outputs_of
-from tokcert.protocol.session import Answers, RunStopped, Session
+from tokcert.protocol.session import RunStopped, Session
 from tokcert.suite.loaded import LoadedModel, Refusal
 from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
@@ -49,6 +50,7 @@ class SideBySide:
         return self.observe_all([question])[0]
 
     def observe_all(self, questions: Sequence[Question]) -> list[Observation]:
+        self.session.begin_load(self._load_request)  # The reference loads meanwhile.
         expected = dict(zip(questions, self.expected_answers(questions), strict=True))
         seen = {question: Observation(question, None) for question in questions}
         batches = defaultdict(list)
@@ -152,10 +154,7 @@ class SideBySide:
             raise RunStopped(f"The adapter did not start again ({error}).") from None
         answers = Answers({one.name: [] for one in outputs_of(request_for(questions[:1]))})
         while len(answers) < len(questions) and not session.limits.is_used_up:
-            request = request_for(questions[len(answers) :])
-            session.begin_case()
-            session.submit(request)
-            more = session.collect()
+            more = answers_to(request_for(questions[len(answers) :]), session)
             if more.stopped:
                 raise more.stopped
             answers.extend(more)

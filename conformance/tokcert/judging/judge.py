@@ -14,10 +14,10 @@ from tokcert.judging.lengths import Length
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, fingerprint, swept_kind
 from tokcert.judging.ties import TieTest, tie_test
+from tokcert.protocol.batches import Answers
 from tokcert.protocol.offsets import Texts
 from tokcert.protocol.operations import ENCODE, Answer, output_named
 from tokcert.protocol.replies import AdapterError
-from tokcert.protocol.session import Answers
 from tokcert.suite.groups import Kind
 from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative, Record

@@ -13,9 +13,10 @@ from tokcert.judging.judge import Judge
 from tokcert.judging.outcomes import Reason
 from tokcert.judging.plan import Batch, Selection, Task
 from tokcert.judging.results import Difference, Results
+from tokcert.protocol.batches import Answers, Batches
 from tokcert.protocol.operations import ENCODE, Message
 from tokcert.protocol.replies import REFUSALS, AdapterError, Implementation
-from tokcert.protocol.session import Answers, RunStopped, Session
+from tokcert.protocol.session import RunStopped, Session
 from tokcert.suite.groups import Group
 from tokcert.suite.model import Model
 from tokcert.suite.recipes import Recipe
@@ -127,12 +128,11 @@ class Runner:
     def _ask_all(self, prepared: Iterator[_Prepared], session: Session, results: Results) -> None:
         """The adapter has its next batches while the last is judged and oracles are read."""
         under_way: deque[_Prepared] = deque()
-        group, started = None, time.monotonic()
-        session.begin_case()
+        queue, group, started = Batches(session), None, time.monotonic()
         try:
             while True:
-                while _has_room(under_way, session) and (following := next(prepared, None)):
-                    session.submit(following.request)
+                while _has_room(under_way, queue) and (following := next(prepared, None)):
+                    queue.submit(following.request)
                     under_way.append(following)
                 if not under_way:
                     return
@@ -140,17 +140,18 @@ class Runner:
                 if oldest.batch.group is not group:
                     group = oldest.batch.group
                     # The other huge texts of the case would only be waited for too.
-                    session.begin_case(ends_at_a_hang=oldest.batch.is_huge)
-                self._conclude(oldest, session, results)
+                    queue.begin_case(ends_at_a_hang=oldest.batch.is_huge)
+                self._conclude(oldest, queue.collect(), session, results)
                 results.seconds[group.case] += time.monotonic() - started
                 started = time.monotonic()
         finally:
             session.withdraw()
 
-    def _conclude(self, prepared: _Prepared, session: Session, results: Results) -> None:
+    def _conclude(
+        self, prepared: _Prepared, answers: Answers, session: Session, results: Results
+    ) -> None:
         batch, counts = prepared.batch, results.counts[prepared.batch.slot]
         seen, ended_before = len(results.failures), counts.total() + len(results.too_long)
-        answers = session.collect()
         prepared.judge_answers(answers)
         if answers.stopped:
             raise answers.stopped
@@ -200,6 +201,6 @@ class Runner:
             raise RunStopped("The run stopped at the first failure, as asked.")
 
 
-def _has_room(under_way: deque[_Prepared], session: Session) -> bool:
+def _has_room(under_way: deque[_Prepared], queue: Batches) -> bool:
     """The reply to a huge text takes tens of megabytes."""
-    return session.has_room and not (len(under_way) > 1 and under_way[-1].batch.is_huge)
+    return queue.has_room and not (len(under_way) > 1 and under_way[-1].batch.is_huge)

@@ -6,6 +6,7 @@ from random import Random
 
 from tokcert.console.errors import AdapterDidNotStart, InputError
 from tokcert.console.text import quoted
+from tokcert.protocol.batches import answers_to
 from tokcert.protocol.operations import ENCODE
 from tokcert.protocol.session import Subject
 from tokcert.suite.loaded import Refusal
@@ -54,10 +55,8 @@ def refuse_other_server(subject: Subject, model: Model, folder: Path) -> None:
 
 
 def _ask(subject: Subject, texts: list[str]) -> list[list[int] | None]:
-    request = ENCODE.request(texts)
     with closing(subject.new_session()) as session:
-        session.submit(request)
-        answers = session.collect()
+        answers = answers_to(ENCODE.request(texts), session)
     if answers.stopped:
         raise AdapterDidNotStart(str(answers.stopped))
     return answers.columns["ids"]
