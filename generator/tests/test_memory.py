@@ -16,7 +16,7 @@ from tokcert_generator import workers
 from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 from tokcert_reference import LoadLimits, ModelError
 from tokcert_reference.adapter import ReferenceAdapter
-from tokcert_reference.formats.gguf_file import listed, read_metadata
+from tokcert_reference.formats.gguf_file import read_metadata, unpacked
 
 GB = 2**30
 
@@ -102,7 +102,7 @@ def test_a_ggufs_arrays_of_numbers_take_no_more_memory_than_in_the_file():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1.5 * len(content)
-    assert listed(metadata["H"]) == numbers
+    assert unpacked(metadata["H"]) == numbers
 
 
 def test_a_gguf_has_no_more_strings_than_tokens_and_merges_need():

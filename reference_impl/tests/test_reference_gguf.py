@@ -13,7 +13,7 @@ from tokcert.storage.bundled import bundled
 from tokcert_reference import InputError, LoadLimits, ModelError, UnsupportedError, load_gguf
 from tokcert_reference.formats import gguf_pre
 from tokcert_reference.formats.gguf import tokenizer
-from tokcert_reference.formats.gguf_file import listed, read_metadata
+from tokcert_reference.formats.gguf_file import read_metadata, unpacked
 from tokcert_reference.formats.gguf_keys import Keys
 
 
@@ -33,7 +33,7 @@ def test_every_key_reads_as_the_gguf_package_reads_it(name):
     theirs = {key: one.contents() for key, one in fields.items() if not key.startswith("GGUF.")}
     with path_of(name).open("rb") as file:
         ours = read_metadata(file, LoadLimits())
-    assert {key: plain(listed(value)) for key, value in ours.items()} == theirs
+    assert {key: plain(unpacked(value)) for key, value in ours.items()} == theirs
 
 
 def test_an_unknown_pre_is_refused_by_name():

@@ -42,7 +42,7 @@ def edit_in_words(removed: str, inserted: str) -> str:
     return f"drops {old}" if removed else f"adds {new}"
 
 
-def listed(pieces: Sequence[bytes]) -> str:
+def quoted_pieces(pieces: Sequence[bytes]) -> str:
     more = f" and {len(pieces) - _PIECES_SHOWN:,} more" if len(pieces) > _PIECES_SHOWN else ""
     shown = (
         "<unknown>" if one.strip() == UNKNOWN else quoted_bytes(one)

@@ -1,9 +1,8 @@
 """One cause for each bug, the most harmful first. docs/architecture.md has the method."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 
 from tokcert.console.progress import progress
@@ -24,18 +23,6 @@ from tokcert.suite.suite import Suite
 _LARGE_FILE = 4 << 20
 
 
-@contextmanager
-def _collecting_only_new_garbage() -> Iterator[None]:
-    """Each model's tokenizer is collected, and the run would be walked through every time."""
-    gc.collect()
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-
-
-@_collecting_only_new_garbage()
 def causes_of(run: Run, faults: Iterable[Fault] | None = None) -> list[Cause]:
     """Starts the adapter again, unless the run was interrupted. `faults` are those to replay."""
     suite = run.suite

@@ -7,7 +7,14 @@ import regex
 
 from tokcert.console.text import quoted
 from tokcert.diagnosis.cause import Component
-from tokcert.diagnosis.changes import Change, classes_of, edit, edit_in_words, listed, verb_of
+from tokcert.diagnosis.changes import (
+    Change,
+    classes_of,
+    edit,
+    edit_in_words,
+    quoted_pieces,
+    verb_of,
+)
 from tokcert.diagnosis.questions import Observation, Question
 from tokcert.diagnosis.stages import UNKNOWN, Stages
 from tokcert.suite.characters import Characters
@@ -142,7 +149,7 @@ class Encoding:
             is_elsewhere = len(pieces) != 1 or self._never_emits_such_entries()
         if not is_elsewhere:
             return None
-        given = listed([piece.strip() for piece in pieces] if stages.marks_words else pieces)
+        given = quoted_pieces([piece.strip() for piece in pieces] if stages.marks_words else pieces)
         said = f"does not cut {text} as upstream does, into {given}."
         if len(pieces) == 1:
             said = f"cuts {given}, which upstream keeps as one piece."
@@ -192,7 +199,7 @@ class Encoding:
         piece = quoted(self._right, has_bytes=True)
         expected, actual = (b"".join(side).count(UNKNOWN) for side in (right, self._tokens))
         if right == self._tokens:
-            words = f"gives other ids for the same tokens, {listed(right)}."
+            words = f"gives other ids for the same tokens, {quoted_pieces(right)}."
             return Change(("model",), "other ids", "", words)
         if expected == actual:
             words = f"gives other tokens for {piece}, which is one piece to upstream."

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tokcert.diagnosis.examining import Clue, Examiner, Signature, algorithm_of, unexamined
 from tokcert.diagnosis.leads import Lead
@@ -12,6 +13,7 @@ from tokcert.diagnosis.locating import LONG
 from tokcert.diagnosis.naming import LONGEST_PROBE, Namer, Probes
 from tokcert.diagnosis.questions import Observation, Question, gist
 from tokcert.diagnosis.side_by_side import WORK_OF_A_SHRINK, SideBySide
+from tokcert.judging.outcomes import Tally
 from tokcert.judging.results import Difference, swept_kind
 from tokcert.judging.run import Run
 from tokcert.protocol.operations import InputKind
@@ -79,9 +81,12 @@ class Investigation:
         return Examiner(SideBySide(run.suite, model, run.implementation, self.session, may_pass))
 
     def _is_mostly_wrong(self, model: Model) -> bool:
-        counts = self.run.results.counts
-        plain = [counts[slot] for slot in counts if slot.model == model.key and not slot.feature]
-        return sum(one["failed"] - one["passed"] for one in plain) >= 0
+        plain = self._counts_by_feature[model.key, ""]
+        return plain["failed"] >= plain["passed"]
+
+    @cached_property
+    def _counts_by_feature(self) -> dict[tuple[str, str], Tally]:
+        return self.run.counts_by(lambda slot: (slot.model, slot.feature))
 
     def _kinds(self, failures: list[Difference]) -> list[list[Difference]]:
         """Those that a sample can stand for. Written cases come first, as the plainest."""

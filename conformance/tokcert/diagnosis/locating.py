@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from tokcert.console.text import counted, first_difference, quoted
 from tokcert.diagnosis.cause import Component
-from tokcert.diagnosis.changes import Change, classes_of, edit, edit_in_words, listed, verb_of
+from tokcert.diagnosis.changes import (
+    Change,
+    classes_of,
+    edit,
+    edit_in_words,
+    quoted_pieces,
+    verb_of,
+)
 from tokcert.diagnosis.encoding import Encoding
 from tokcert.diagnosis.questions import Observation, Question, gist
 from tokcert.diagnosis.stages import Stages
@@ -109,7 +116,7 @@ class Locator:
 
     def _in_tokens(self, components: tuple[Component, ...], seen: Observation) -> Change:
         removed, inserted = edit(*seen.values)
-        right, wrong = (listed(self.stages.spelled(ids)) for ids in (removed, inserted))
+        right, wrong = (quoted_pieces(self.stages.spelled(ids)) for ids in (removed, inserted))
         if right == wrong:
             right, wrong = (f"{right} {ids!s:.80}" for ids in (removed, inserted))
         verb, question = verb_of(removed, inserted), seen.question

@@ -7,12 +7,16 @@ from tokcert.protocol.operations import Answer, output_named
 from tokcert.suite.records import Alternative
 
 
+def first_wrong_output(expected: Answer, actual: Answer) -> str | None:
+    """Among those that were asked for."""
+    for name, value in actual.items():
+        if name not in expected or not output_named(name).agrees(expected[name], value):
+            return name
+    return None
+
+
 def agrees(expected: Answer, actual: Answer) -> bool:
-    """In each output that was asked for."""
-    return all(
-        name in expected and output_named(name).agrees(expected[name], value)
-        for name, value in actual.items()
-    )
+    return first_wrong_output(expected, actual) is None
 
 
 def accepted_because(

@@ -9,7 +9,7 @@ from itertools import compress
 from operator import ne
 from typing import Any
 
-from tokcert.judging.acceptance import accepted_because, agrees
+from tokcert.judging.acceptance import accepted_because, agrees, first_wrong_output
 from tokcert.judging.lengths import Length
 from tokcert.judging.plan import Batch
 from tokcert.judging.results import Difference, Results, fingerprint, swept_kind
@@ -62,7 +62,8 @@ class Judge:
                 actual = {name: column[at] for name, column in answers.columns.items()}
                 self._judge_answer(batch, index, record, actual)
         if batch.group.is_bulk:
-            self.results.failures[earlier:] = _folded(self.results.failures[earlier:])
+            failures = self.results.failures[earlier:]
+            self.results.failures[earlier:] = _folded(failures, is_pinned=self.keeps_every_failure)
         _keep_a_sample(self.results.failures[earlier:], partial(self.suite.record, batch.group))
 
     def _is_all_exact(self, records: Sequence[Record], answers: Answers) -> bool:
@@ -165,7 +166,8 @@ class Judge:
     def _judge_answer(self, batch: Batch, index: int, record: Record, actual: Answer) -> None:
         counts = self.results.counts[batch.slot]
         upstream = self._in_unit(record.answer, record)
-        if agrees(upstream, actual):
+        # Where the ids are wrong already, they are what to show.
+        if not (aspect := first_wrong_output(upstream, actual)):
             counts["passed"] += 1
             return
         for name, variant in record.variants:
@@ -176,18 +178,19 @@ class Judge:
         if batch.group.kind is Kind.REFUSAL:
             self.results.fail(Difference(batch, "refusal", index, None, actual["ids"]))
             return
-        # Where the ids are wrong already, they are what to show.
-        aspect = next(name for name in actual if not agrees(upstream, {name: actual[name]}))
         values = output_named(aspect).contrast(upstream.get(aspect), actual[aspect])
         difference = Difference(batch, aspect, index, *values, held_record=record)
-        alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
-        text = f"{record.text} {record.pair or ''}"
-        if self.level == "core" and (
-            rule := accepted_because(text, upstream, actual, alternatives, self._is_tie)
-        ):
+        if self.level == "core" and (rule := self._accepted_because(record, upstream, actual)):
             self._accept(rule, difference, 1)
         else:
             self.results.fail(difference)
+
+    def _accepted_because(self, record: Record, upstream: Answer, actual: Answer) -> str | None:
+        if not (record.core or self._is_tie):
+            return None
+        alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
+        text = f"{record.text} {record.pair or ''}"
+        return accepted_because(text, upstream, actual, alternatives, self._is_tie)
 
     @cached_property
     def _is_tie(self) -> TieTest | None:
@@ -239,13 +242,14 @@ class Judge:
             self.results.variants[variant] += len(batch)
 
 
-def _folded(failures: list[Difference]) -> list[Difference]:
+def _folded(failures: list[Difference], *, is_pinned: bool) -> list[Difference]:
     """A batch's first few wrong answers, the last of which stands for the rest."""
     wrong = [failure for failure in failures if not failure.error]
     kept, rest = wrong[:_BULK_FAILURES_KEPT], wrong[_BULK_FAILURES_KEPT:]
     if rest:
         last = kept[-1]
-        last.kept_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
+        if is_pinned:
+            last.kept_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
         last.count, last.others = 1 + len(rest), array("i", (one.index for one in rest))
     return [*kept, *(failure for failure in failures if failure.error)]
 

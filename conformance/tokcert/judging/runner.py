@@ -182,7 +182,7 @@ class Runner:
 
     def _prepare_sweep(self, batch: Batch, known: SweepAnswers, judge: Judge) -> _Prepared:
         group, indexes = batch.group, batch.indexes
-        expected = known.expected.listed(indexes)
+        expected = known.expected.ids_of(indexes)
         judge_answers = partial(judge.judge_sweep, batch, expected=expected, known=known)
         return _Prepared(batch, ENCODE.request(fill(group.context, indexes)), judge_answers)
 

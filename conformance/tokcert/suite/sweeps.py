@@ -108,7 +108,7 @@ class Runs:
             answers.update(zip(covered, ids, strict=True))
         return answers
 
-    def listed(self, code_points: Sequence[int]) -> list[list[int]]:
+    def ids_of(self, code_points: Sequence[int]) -> list[list[int]]:
         """The values of `among`."""
         answers: list[list[int]] = []
         for _, ids in self._covering(code_points):

@@ -29,7 +29,7 @@ from tokcert_generator.own_model.sentencepiece_file import digest_of_map
 from tokcert_generator.own_model.tokenizer_file import Steps, TokenizerFile
 from tokcert_reference import ModelError, PieceType, UnsupportedError
 from tokcert_reference.formats import gguf, gguf_pre
-from tokcert_reference.formats.gguf_file import listed
+from tokcert_reference.formats.gguf_file import unpacked
 from tokcert_reference.formats.gguf_keys import PREFIX, SPECIAL_TYPES, Keys
 
 _ROLE_KEYS: dict[Role, str] = {"eos": "eos", "bos": "bos", "pad": "padding", "unk": "unknown"}
@@ -100,7 +100,7 @@ class GgufFile(TokenizerFile):
 
     @cached_property
     def scores(self) -> Fact[Mapping[int, float]] | None:
-        scores = listed(self.keys.metadata.get(f"{PREFIX}scores"))
+        scores = unpacked(self.keys.metadata.get(f"{PREFIX}scores"))
         if not (self.is_sentencepiece and isinstance(scores, list)):
             return None
         typed = enumerate(zip(scores, self.keys.types, strict=False))

@@ -84,7 +84,7 @@ class BulkDraft:
         return group, content
 
 
-def listed(case: Case, group: Group) -> BulkDraft:
+def without_recipe(case: Case, group: Group) -> BulkDraft:
     longest = max((len(record.input) for record in group.inputs), default=0)
     return BulkDraft(case, group, {"recipe": "listed"}, longest)
 

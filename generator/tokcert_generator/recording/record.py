@@ -119,7 +119,7 @@ class Recorder:
 
     def _bulk(self, case: Case) -> bulk.BulkDraft:
         if not (case.derive and case.derive["kind"] in RECIPES):
-            return bulk.listed(case, self._group(case))
+            return bulk.without_recipe(case, self._group(case))
         draft = bulk.by_recipe(case, self._empty_group(case), self._upstream, self._vocabulary)
         if draft.group.inputs:
             bulk.to_change(draft.group.inputs, 0).needs = self._needs.of_many(draft.group)

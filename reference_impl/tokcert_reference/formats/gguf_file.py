@@ -99,7 +99,7 @@ class Reader:
     def value(self, kind: int) -> Any:
         if kind == _ARRAY:
             return self.array(self.number("I"), self.count())
-        return listed(self.array(kind, 1))[0]
+        return unpacked(self.array(kind, 1))[0]
 
     def array(self, kind: int, count: int) -> list[bytes] | Numbers:
         if kind == _STRING:
@@ -111,5 +111,5 @@ class Reader:
         return Numbers(_SCALARS[kind], self.take(count * struct.calcsize(_SCALARS[kind])))
 
 
-def listed(value: Any) -> Any:
+def unpacked(value: Any) -> Any:
     return value.unpack() if isinstance(value, Numbers) else value

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from tokcert_reference.errors import ModelError, UnsupportedError
-from tokcert_reference.formats.gguf_file import Metadata, listed
+from tokcert_reference.formats.gguf_file import Metadata, unpacked
 from tokcert_reference.loading import LoadLimits
 from tokcert_reference.rules import implements
 from tokcert_reference.sentencepiece.vocabulary import PieceType
@@ -26,7 +26,7 @@ class Keys:
 
     @implements("0250.malformed")
     def get(self, name: str, kind: type, default: Any = None) -> Any:
-        value = listed(self.metadata.get(PREFIX + name, default))
+        value = unpacked(self.metadata.get(PREFIX + name, default))
         if value is None:
             raise ModelError(f"it has no {PREFIX}{name}")
         if type(value) is not kind:

@@ -7,7 +7,7 @@ from tokcert_reference.errors import (
     UnsupportedError,
 )
 from tokcert_reference.formats import vocab_merges
-from tokcert_reference.formats.json_values import Node
+from tokcert_reference.formats.json_values import Node, read_float
 from tokcert_reference.models.base import Model
 from tokcert_reference.models.bpe import Bpe
 from tokcert_reference.models.unigram import Unigram
@@ -95,7 +95,8 @@ def unigram(node: Node) -> Model:
             raise vocab.child(index, row).error("must be a piece and its score")
         piece, score = row
         pieces.append(piece)
-        scores.append(vocab.child(index, score).number())
+        is_float = type(score) is bytes  # For speed: a node is only needed to name a mistake.
+        scores.append(read_float(score) if is_float else vocab.child(index, score).number())
     node.limits.check_tokens(pieces)
     byte_fallback = node.get("byte_fallback", False).flag()
     return Unigram(pieces, scores, unk_id.size() if unk_id else None, byte_fallback=byte_fallback)

@@ -1,6 +1,7 @@
 """Unicode's four normalization forms (UAX #15)."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import groupby
 
 from tokcert_reference import unicode
@@ -19,7 +20,12 @@ def tables() -> unicode.Database:
 
 def decompositions(*, compatibility: bool) -> dict[int, str]:
     """What each character becomes when decomposed until nothing changes."""
-    table = {**tables().canonical, **(tables().compatibility if compatibility else {})}
+    return dict(_decompositions_in(tables(), compatibility))
+
+
+@lru_cache(maxsize=2)
+def _decompositions_in(database: unicode.Database, compatibility: bool) -> Mapping[int, str]:
+    table = {**database.canonical, **(database.compatibility if compatibility else {})}
     changed = table
     while changed:
         deeper = ((point, parts.translate(table)) for point, parts in changed.items())

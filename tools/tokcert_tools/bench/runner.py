@@ -76,9 +76,12 @@ def replay_rows() -> Iterator[Row]:
         ("BERT's full sweeps", ["--sweep=full", "--profile=bert", *sweeps], 1.15),
         ("The default run of four profiles", list(stock), 1.2),
     ):
-        rounds = [_run_and_replay(arguments, plain) for _ in range(_ROUNDS)]
-        run, alone = sorted(rounds, key=lambda both: both[0] / both[1])[_ROUNDS // 2]
+        run, alone = _with_median_ratio([_run_and_replay(arguments, plain) for _ in range(_ROUNDS)])
         yield row(work, run, "the adapter alone", alone, "s", target)
+
+
+def _with_median_ratio(rounds: list[tuple[float, float]]) -> tuple[float, float]:
+    return sorted(rounds, key=lambda both: both[0] / both[1])[len(rounds) // 2]
 
 
 def _run_and_replay(arguments: list[str], adapter: list[str]) -> tuple[float, float]:
@@ -100,9 +103,15 @@ def peak_rows() -> Iterator[Row]:
 
 def diagnosis_rows() -> Iterator[Row]:
     """With a port that fails everything, and with one that fails a little on every model."""
-    passing = _run("tokenizers").seconds
-    for work, adapter in (("everything", WrongAdapter), ("a little", AdapterWithOneBug)):
-        failing = _run(f"{__name__}:{adapter.__name__}", expected_code=1).seconds
+    everything, little = [], []
+    for _ in range(_ROUNDS):
+        # The passing run is in the middle, so that it is next to both as the machine drifts.
+        wrong = _run(f"{__name__}:WrongAdapter", expected_code=1).seconds
+        passing = _run("tokenizers").seconds
+        everything.append((wrong, passing))
+        little.append((_run(f"{__name__}:AdapterWithOneBug", expected_code=1).seconds, passing))
+    for work, rounds in (("everything", everything), ("a little", little)):
+        failing, passing = _with_median_ratio(rounds)
         yield row(f"A default run that fails {work}", failing, "a passing one", passing, "s", 1.3)
 
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from tokcert.console.text import first_difference, quoted
-from tokcert.diagnosis.changes import edit, listed, verb_of
+from tokcert.diagnosis.changes import edit, quoted_pieces, verb_of
 from tokcert.protocol.replies import AdapterError
 
 _WORD = re.compile(r"\w+|.", re.DOTALL)
@@ -56,9 +56,9 @@ def of_answers(expected: Any, actual: Any, spell: Spell, *, is_prompt_right: boo
         return _of_prompts(right, wrong, "gives ids that spell")
     verb = verb_of(lost, gained)
     what = {
-        "turns": f"gives {listed(spell(gained))} for {listed(spell(lost))}",
-        "drops": f"leaves out {listed(spell(lost))}",
-        "adds": f"adds {listed(spell(gained))}",
+        "turns": f"gives {quoted_pieces(spell(gained))} for {quoted_pieces(spell(lost))}",
+        "drops": f"leaves out {quoted_pieces(spell(lost))}",
+        "adds": f"adds {quoted_pieces(spell(gained))}",
     }[verb]
     return Parting(("encodes", verb, ""), f"has the right prompt, and {what} as it encodes that.")
 
