@@ -4,6 +4,7 @@ import gc
 from dataclasses import replace
 
 from tokcert.checks import Checks
+from tokcert.judging.garbage import rare_collections
 from tokcert.judging.run import Run, ask_and_judge
 from tokcert.known.option import KnownFailuresOption
 from tokcert.protocol.session import Subject
@@ -12,6 +13,7 @@ from tokcert.reports.file_checks import with_file_checks
 from tokcert.reports.types import Report
 
 
+@rare_collections()
 def certify(
     checks: Checks,
     subject: Subject,

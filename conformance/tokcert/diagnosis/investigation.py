@@ -78,7 +78,10 @@ class Investigation:
         is_whole = not (run.was_cut_short or selection.leaves_out_cases(run.suite))
         is_exact = is_whole and selection.level == "core" and not run.results.core_only
         may_pass = not is_exact or selection.sweep == "none"
-        return Examiner(SideBySide(run.suite, model, run.implementation, self.session, may_pass))
+        side = SideBySide(run.suite, model, run.implementation, self.session, may_pass)
+        algorithms = {algorithm_of(lead.clues[0].model) for lead in self.leads}
+        side.expects_a_new_bug = algorithm_of(model) not in algorithms
+        return Examiner(side)
 
     def _is_mostly_wrong(self, model: Model) -> bool:
         plain = self._counts_by_feature[model.key, ""]

@@ -34,13 +34,17 @@ class SideBySide:
     session: Session
     may_pass_at_core: bool = True
     """False saves trying the other readings, for an adapter that a whole run found none in."""
+    expects_a_new_bug: bool = True
+    """Only a new one has the faults replayed."""
     has_hung: bool = False
     _work: int = 0
 
     @cached_property
     def reference(self) -> Reference:
         suite, model = self.suite, self.model
-        return Reference(model, suite.model_folder(model), lambda: suite.vocabulary(model))
+        folder = suite.model_folder(model)
+        expects_swaps = self.may_pass_at_core or self.expects_a_new_bug
+        return Reference(model, folder, lambda: suite.vocabulary(model), expects_swaps)
 
     @property
     def work(self) -> int:

@@ -1,6 +1,5 @@
 """Asking and judging: from an adapter and its tasks to a run in which every check has ended."""
 
-import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from tokcert.console.errors import AdapterDidNotStart
 from tokcert.console.progress import progress
+from tokcert.judging.garbage import rare_collections
 from tokcert.judging.jobs import Jobs, TaskStream
 from tokcert.judging.lengths import LengthLimit, length_limit
 from tokcert.judging.outcomes import Reason, Tally, summarize
@@ -21,7 +21,6 @@ from tokcert.suite.model import Model
 from tokcert.suite.suite import Suite
 
 _LOG_LINES_SHOWN = 15
-_ALLOCATIONS_PER_COLLECTION = 500_000
 
 Key = TypeVar("Key")
 Tasks = list[Task] | TaskStream
@@ -67,10 +66,7 @@ def ask_and_judge(
 ) -> Run:
     limits = subject.new_limits()
     sessions = [Session(subject.connect, limits) for _ in range(subject.jobs)]
-    with ExitStack() as stack:
-        # Answers are millions of small lists in no cycle, which the collector would keep walking.
-        stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    with rare_collections(), ExitStack() as stack:
         for session in sessions:
             stack.callback(session.close)
         implementation = greet(sessions[0])

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
-from tokcert.console.text import first_difference
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.unknown_runs import unknown_run_lengths
 from tokcert.suite.model import Model
@@ -47,12 +46,13 @@ def tie_test(model: Model, vocabulary: Callable[[], Vocabulary]) -> TieTest | No
 
 def _may_spell_the_same(expected: list[int], actual: list[int], vocabulary: Vocabulary) -> bool:
     """For speed: where they first part, one ordinary piece must start with the other."""
-    at = first_difference(expected, actual)
-    parting = [*expected[at : at + 1], *actual[at : at + 1]]
-    if len(parting) < 2 or not all(piece in vocabulary.scores for piece in parting):
-        return not parting
-    shorter, longer = sorted((vocabulary.tokens[piece] for piece in parting), key=len)
-    return longer.startswith(shorter)
+    for right, wrong in zip(expected, actual, strict=False):
+        if right != wrong:
+            if wrong not in vocabulary.scores or right not in vocabulary.scores:
+                return False
+            one, other = vocabulary.tokens[right], vocabulary.tokens[wrong]
+            return one.startswith(other) or other.startswith(one)
+    return len(expected) == len(actual)
 
 
 def is_tie(

@@ -15,7 +15,7 @@ from tokcert.suite.records import Alternative
 from tokcert.swapping.readings import CJK_RANGE, UNICODE_TABLES, Reading, readings
 from tokcert.swapping.reloading import Reloader
 from tokcert.swapping.steps import swapped
-from tokcert.swapping.time_limit import TOO_SLOW
+from tokcert.swapping.time_limit import TIMED_REFERENCE, TOO_SLOW
 from tokcert_reference.unicode import ranges
 
 Ids = list[int]
@@ -28,6 +28,8 @@ class Reference:
     model: Model
     folder: Path
     vocabulary: Callable[[], Vocabulary]
+    expects_swaps: bool = True
+    """Swaps need a traced load, which takes twice as long. False puts it off until the first."""
     refusal: str | None = None
     """Why the reference does not load the model, once it has been tried."""
     characters_encoded: int = 0
@@ -42,7 +44,9 @@ class Reference:
     @cached_property
     def loaded(self) -> LoadedModel | None:
         try:
-            return self.reloader.load({})
+            if self.expects_swaps:
+                return self.reloader.load({})
+            return LoadedModel(TIMED_REFERENCE, self.model, self.folder)
         except (Refusal, MemoryError) as refusal:
             self.refusal = str(refusal).replace(f"{self.folder}/", "")
             return None

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from tokcert.suite import sweeps
 from tokcert.suite.groups import Group
@@ -18,6 +17,7 @@ from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 from tokcert_tools.bench.costs import Row, row
 
 _ROUNDS = 3
+_FAILING = f"{__package__}.failing_adapters"
 # The runner's own peak, without its adapter's, which the operating system would count in.
 _MEASURED_COMMAND = """
 import re, sys
@@ -25,16 +25,6 @@ from tokcert_tools.cli import main
 code = main()
 print(code, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
-
-
-class WrongAdapter(TokenizersAdapter):
-    def encode(self, **request: Any) -> dict[str, Any]:
-        return {"ids": [[0, *ids[1:]] for ids in super().encode(**request)["ids"]]}
-
-
-class AdapterWithOneBug(TokenizersAdapter):
-    def encode(self, *, texts: list[str], **request: Any) -> dict[str, Any]:
-        return super().encode(texts=[text.replace("ø", "o") for text in texts], **request)
 
 
 @dataclass(frozen=True)
@@ -96,7 +86,7 @@ def _run_and_replay(arguments: list[str], adapter: list[str]) -> tuple[float, fl
 
 
 def peak_rows() -> Iterator[Row]:
-    wrong = _run(f"{__name__}:WrongAdapter", "--sweep=full", expected_code=1)
+    wrong = _run(f"{_FAILING}:WrongAdapter", "--sweep=full", expected_code=1)
     work = "The runner's peak in a full run that fails everything"
     yield row(work, wrong.megabytes, "the limit", 300, "MB", 1)
 
@@ -106,10 +96,10 @@ def diagnosis_rows() -> Iterator[Row]:
     everything, little = [], []
     for _ in range(_ROUNDS):
         # The passing run is in the middle, so that it is next to both as the machine drifts.
-        wrong = _run(f"{__name__}:WrongAdapter", expected_code=1).seconds
+        wrong = _run(f"{_FAILING}:WrongAdapter", expected_code=1).seconds
         passing = _run("tokenizers").seconds
         everything.append((wrong, passing))
-        little.append((_run(f"{__name__}:AdapterWithOneBug", expected_code=1).seconds, passing))
+        little.append((_run(f"{_FAILING}:AdapterWithOneBug", expected_code=1).seconds, passing))
     for work, rounds in (("everything", everything), ("a little", little)):
         failing, passing = _with_median_ratio(rounds)
         yield row(f"A default run that fails {work}", failing, "a passing one", passing, "s", 1.3)
