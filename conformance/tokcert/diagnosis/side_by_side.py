@@ -54,7 +54,9 @@ class SideBySide:
         return self.observe_all([question])[0]
 
     def observe_all(self, questions: Sequence[Question]) -> list[Observation]:
-        self.session.begin_load(self._load_request)  # The reference loads meanwhile.
+        self.session.begin_load(self._load_request)
+        if self.reference.loaded:  # Both are read while the adapter loads.
+            self.reference.vocabulary()
         expected = dict(zip(questions, self.expected_answers(questions), strict=True))
         seen = {question: Observation(question, None) for question in questions}
         batches = defaultdict(list)
@@ -64,7 +66,7 @@ class SideBySide:
             answers = self._adapters_answers(batch)
             for at, question in enumerate(batch[: len(answers)]):
                 error = answers.errors.get(at)
-                actual = None if error else {k: v[at] for k, v in answers.columns.items()}
+                actual = None if error else answers.row(at)
                 if not isinstance(error, NotServed):
                     seen[question] = Observation(question, expected[question], actual, error)
         return [seen[question] for question in questions]

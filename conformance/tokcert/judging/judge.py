@@ -49,31 +49,48 @@ class Judge:
         if batch.group.operation is ENCODE:
             texts = [record.input for record in answered]
             self._note_answered(texts, filter(None, answers.columns["ids"]))
-        if self._is_all_exact(records, answers):
-            self.results.counts[batch.slot]["passed"] += len(batch)
-            return
-        earlier = len(self.results.failures)
-        for at, (index, record) in enumerate(
-            zip(batch.indexes[: len(answers)], records, strict=False)
-        ):
-            if at in answers.errors:
-                self._judge_error(batch, index, record, answers.errors[at])
-            else:
-                actual = {name: column[at] for name, column in answers.columns.items()}
-                self._judge_answer(batch, index, record, actual)
-        if batch.group.is_bulk:
-            failures = self.results.failures[earlier:]
-            self.results.failures[earlier:] = _folded(failures, is_pinned=self.keeps_every_failure)
+        inexact, earlier = self._inexact(records, answers), len(self.results.failures)
+        self.results.counts[batch.slot]["passed"] += len(answers) - len(inexact)
+        wrong = [
+            at
+            for at in inexact
+            if at not in answers.errors
+            and not self._passes(batch, at, records[at], answers.row(at))
+        ]
+        self._fail_rows(batch, wrong, records, answers)
+        for at, error in sorted(answers.errors.items()):
+            self._judge_error(batch, batch.indexes[at], records[at], error)
         _keep_a_sample(self.results.failures[earlier:], partial(self.suite.record, batch.group))
 
-    def _is_all_exact(self, records: Sequence[Record], answers: Answers) -> bool:
-        """For speed: millions of bulk inputs come through here."""
-        if answers.errors or ("offsets" in answers.columns and self.offset_unit != "scalar"):
-            return False
-        return all(
-            column == [record.answer.get(name) for record in records]
-            for name, column in answers.columns.items()
-        )
+    def _inexact(self, records: Sequence[Record], answers: Answers) -> Sequence[int]:
+        """The rows that need a closer look. Millions of bulk inputs come through here."""
+        rows, found = range(len(answers)), set(answers.errors)
+        if "offsets" in answers.columns and self.offset_unit != "scalar":
+            return rows
+        for name, column in answers.columns.items():
+            expected = [record.answer.get(name) for record in records]
+            if column != expected:
+                found.update(compress(rows, map(ne, column, expected)))
+        return sorted(found)
+
+    def _fail_rows(
+        self, batch: Batch, wrong: list[int], records: Sequence[Record], answers: Answers
+    ) -> None:
+        """In a bulk case the first few are kept, and the last of them stands for the rest."""
+
+        def difference(at: int) -> Difference:
+            return self._difference(batch, at, records[at], answers.row(at))
+
+        kept = _BULK_FAILURES_KEPT if batch.group.is_bulk else len(wrong)
+        failures, rest = list(map(difference, wrong[:kept])), wrong[kept:]
+        if rest:
+            last = failures[-1]
+            if self.keeps_every_failure:
+                folded = map(difference, wrong[kept - 1 :])
+                last.kept_fingerprint = fingerprint([[one.text, one.actual] for one in folded])
+            last.count, last.others = 1 + len(rest), array("i", (batch.indexes[at] for at in rest))
+        for failure in failures:
+            self.results.fail(failure)
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -163,27 +180,33 @@ class Judge:
         else:
             self._no_answer(batch, index, expected, error, record)
 
-    def _judge_answer(self, batch: Batch, index: int, record: Record, actual: Answer) -> None:
-        counts = self.results.counts[batch.slot]
+    def _passes(self, batch: Batch, at: int, record: Record, actual: Answer) -> bool:
+        """Counts it if so."""
+        counts = self.results.counts
         upstream = self._in_unit(record.answer, record)
-        # Where the ids are wrong already, they are what to show.
-        if not (aspect := first_wrong_output(upstream, actual)):
-            counts["passed"] += 1
-            return
+        if agrees(upstream, actual):
+            counts[batch.slot]["passed"] += 1
+            return True
         for name, variant in record.variants:
             if agrees(self._in_unit(variant, record), actual):
-                counts["passed"] += 1
+                counts[batch.slot]["passed"] += 1
                 self.results.variants[name] += 1
-                return
+                return True
+        may_accept = self.level == "core" and batch.group.kind is not Kind.REFUSAL
+        if may_accept and (rule := self._accepted_because(record, upstream, actual)):
+            self._accept(rule, self._difference(batch, at, record, actual), 1)
+            return True
+        return False
+
+    def _difference(self, batch: Batch, at: int, record: Record, actual: Answer) -> Difference:
+        index, upstream = batch.indexes[at], self._in_unit(record.answer, record)
         if batch.group.kind is Kind.REFUSAL:
-            self.results.fail(Difference(batch, "refusal", index, None, actual["ids"]))
-            return
+            return Difference(batch, "refusal", index, None, actual["ids"])
+        # Where the ids are wrong already, they are what to show.
+        aspect = first_wrong_output(upstream, actual)
+        assert aspect
         values = output_named(aspect).contrast(upstream.get(aspect), actual[aspect])
-        difference = Difference(batch, aspect, index, *values, held_record=record)
-        if self.level == "core" and (rule := self._accepted_because(record, upstream, actual)):
-            self._accept(rule, difference, 1)
-        else:
-            self.results.fail(difference)
+        return Difference(batch, aspect, index, *values, held_record=record)
 
     def _accepted_because(self, record: Record, upstream: Answer, actual: Answer) -> str | None:
         if not (record.core or self._is_tie):
@@ -240,18 +263,6 @@ class Judge:
         self.results.counts[batch.slot]["passed"] += len(batch)
         if variant:
             self.results.variants[variant] += len(batch)
-
-
-def _folded(failures: list[Difference], *, is_pinned: bool) -> list[Difference]:
-    """A batch's first few wrong answers, the last of which stands for the rest."""
-    wrong = [failure for failure in failures if not failure.error]
-    kept, rest = wrong[:_BULK_FAILURES_KEPT], wrong[_BULK_FAILURES_KEPT:]
-    if rest:
-        last = kept[-1]
-        if is_pinned:
-            last.kept_fingerprint = fingerprint([[one.text, one.actual] for one in (last, *rest)])
-        last.count, last.others = 1 + len(rest), array("i", (one.index for one in rest))
-    return [*kept, *(failure for failure in failures if failure.error)]
 
 
 def _keep_a_sample(failures: list[Difference], fetch: Callable[[int], Record]) -> None:

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from tokcert.protocol.operations import Message, operation_named
+from tokcert.protocol.operations import Answer, Message, operation_named
 from tokcert.protocol.replies import REFUSALS, AdapterError, input_key, outputs_of, read_answers
 from tokcert.protocol.session import Exchange, RunStopped, Session
 
@@ -24,6 +24,9 @@ class Answers:
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
+
+    def row(self, at: int) -> Answer:
+        return {name: column[at] for name, column in self.columns.items()}
 
     def extend(self, more: "Answers") -> None:
         self.errors |= {len(self) + at: error for at, error in more.errors.items()}
