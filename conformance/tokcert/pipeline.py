@@ -1,6 +1,5 @@
 """From checks and an adapter to a report. `run`, `compare` and the pytest plugin all come here."""
 
-import gc
 from dataclasses import replace
 
 from tokcert.checks import Checks
@@ -29,14 +28,11 @@ def certify(
         stops_at=lambda failure: fail_fast and not (known and known.covers(failure)),
         keeps_every_failure=known is not None,
     )
-    gc.freeze()  # Diagnosis collects each model's tokenizer, and would walk the run every time.
     try:
         return _report(run, checks, known)
     except KeyboardInterrupt:
         # An interrupted run is explained without asking the adapter anything more.
         return _report(replace(run, interrupted=True), checks, known)
-    finally:
-        gc.unfreeze()
 
 
 def _report(run: Run, checks: Checks, known: KnownFailuresOption | None) -> Report:

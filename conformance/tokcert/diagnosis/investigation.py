@@ -24,6 +24,7 @@ from tokcert.suite.model import Model
 _WORK_ON_A_MODEL = 10 * WORK_OF_A_SHRINK
 _WORK_IN_ALL = 100 * WORK_OF_A_SHRINK
 _EXAMINED_OF_A_KIND = 24
+_SINCE_THE_LAST = 1  # the younger generations, so that the run is not walked for each model
 _SHRUNK_OF_A_KIND = {"focused": 8, "broad": 3, "swept": 2}
 
 
@@ -36,7 +37,6 @@ class Investigation:
     can_ask: bool = True
     """False once the adapter has hung or would not start, or the work is used up."""
     _work: int = 0
-    _has_loaded_stock: bool = False
     _here: dict[Signature, Lead] = field(default_factory=dict)
     """Those of the model that is being examined."""
     _errors: dict[Hashable, Lead] = field(default_factory=dict)
@@ -44,8 +44,7 @@ class Investigation:
     """By format and algorithm, a lead that spoils even `a`, and so hides all else."""
 
     def examine(self, model: Model, failures: list[Difference]) -> None:
-        if self._has_loaded_stock:
-            gc.collect()  # A tokenizer and its caches form a cycle, and a stock one is large.
+        gc.collect(_SINCE_THE_LAST)  # The last model's tokenizer and its caches form a cycle.
         examiner, earlier, self._here = self._examiner_on(model), len(self.leads), {}
         family, is_spoilt = (model.format, algorithm_of(model)), self._is_mostly_wrong(model)
         for alike in self._kinds(failures):
@@ -70,7 +69,6 @@ class Investigation:
             except RunStopped:
                 self.can_ask = False
         self._work += examiner.side.work
-        self._has_loaded_stock = model.is_stock and examiner.side.work > 0
         self.can_ask &= not examiner.side.has_hung and self._work < _WORK_IN_ALL
 
     def _examiner_on(self, model: Model) -> Examiner:

@@ -54,13 +54,10 @@ def _ways(failure: Difference, suite: Suite) -> list[str]:
     if failure.error:
         step = "load" if failure.aspect == "load" else failure.batch.group.op
         return [f"{failure.error.kind} in {step}"]
-    if "added_tokens" in failure.batch.needs:
-        failure = failure.whole()
-    if failure.aspect == "ids" and not (failure.is_swept or failure.stub):
+    is_at_hand = failure.stub is None or "added_tokens" in failure.batch.needs
+    if failure.aspect == "ids" and is_at_hand and not failure.is_swept:
         added = suite.added_ids(suite.models[failure.batch.slot.model])
-        expected, actual = (
-            [id for id in side if id in added] for side in (failure.expected, failure.actual)
-        )
+        expected, actual = ([id for id in side if id in added] for side in failure.answers)
         if expected != actual:
             return [_IN_ADDED_TOKENS, failure.aspect]
     return [failure.aspect]

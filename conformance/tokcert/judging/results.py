@@ -70,17 +70,26 @@ class Difference:
         """Its answers can be had, through `whole`."""
         return self.stub is None or self.stub.packed_answer is not None
 
+    @property
+    def answers(self) -> tuple[Any, Any]:
+        """The expected and the actual one, of a sample."""
+        if not (self.stub and self.stub.packed_answer):
+            return self.expected, self.actual
+        expected, actual = marshal.loads(zlib.decompress(self.stub.packed_answer))
+        return expected, actual
+
     def whole(self) -> "Difference":
         if not (self.stub and self.stub.packed_answer):
             return self
-        expected, actual = marshal.loads(zlib.decompress(self.stub.packed_answer))
+        expected, actual = self.answers
         return replace(self, expected=expected, actual=actual, held_record=self.record, stub=None)
 
     @property
     def is_ascii(self) -> bool:
         if self.stub:
             return self.stub.is_ascii
-        return (self.text + (self.record.pair or "")).isascii()
+        record = self.record
+        return (self._text_of(record) + (record.pair or "")).isascii()
 
     @property
     def indexes(self) -> list[int]:
@@ -102,7 +111,9 @@ class Difference:
     @property
     def text(self) -> str:
         """The input as text or, for decoding, the text that it should give."""
-        record = self.held_record or self.record
+        return self._text_of(self.held_record or self.record)
+
+    def _text_of(self, record: Record) -> str:
         if isinstance(record.input, str):
             return record.input
         if self.batch.group.operation.input_kind is InputKind.JSON:

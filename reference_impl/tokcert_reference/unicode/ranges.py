@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 Range = tuple[int, int]
@@ -73,6 +74,7 @@ def for_first_plane(source: str) -> str:
     return _ASTRAL_RANGES.sub("\U00010000", source)
 
 
+@lru_cache(maxsize=64)
 def _listed(members: Ranges) -> str:
     return "".join(f"{_escaped(first)}-{_escaped(last)}" for first, last in members)
 

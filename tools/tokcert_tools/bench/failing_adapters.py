@@ -7,7 +7,10 @@ from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 
 class WrongAdapter(TokenizersAdapter):
     def encode(self, **request: Any) -> dict[str, Any]:
-        return {"ids": [[0, *ids[1:]] for ids in super().encode(**request)["ids"]]}
+        rows = super().encode(**request)["ids"]
+        for ids in rows:
+            ids[:1] = [0]  # In place: a copy would make the port itself slower.
+        return {"ids": rows}
 
 
 class AdapterWithOneBug(TokenizersAdapter):
