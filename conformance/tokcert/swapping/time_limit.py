@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from tokcert_reference.adapter import AnyTokenizer, ReferenceAdapter
@@ -44,16 +45,18 @@ class TimedReference(ReferenceAdapter):
         if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
             yield
             return
-        signal.signal(signal.SIGVTALRM, self._give_up)
+        signal.signal(signal.SIGVTALRM, partial(_give_up, self._path))
         signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS + _SECONDS_PER_CHARACTER * characters)
         try:
             yield
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
-    def _give_up(self, *arguments: object) -> None:
-        _given_up.add(self._path)
-        raise TimeoutError(TOO_SLOW)
+
+def _give_up(path: str, *arguments: object) -> None:
+    """Not a method: the handler stays set, and would keep the tokenizer alive."""
+    _given_up.add(path)
+    raise TimeoutError(TOO_SLOW)
 
 
 TIMED_REFERENCE = f"{__name__}:{TimedReference.__name__}"
