@@ -1,5 +1,6 @@
 """Putting the shrunk examples to the reference under each catalogued fault."""
 
+import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -68,6 +69,7 @@ def replay(
             swaps = fault.swaps()
             with swapped(swaps), suppress(Refusal):
                 _try(fault, reloader.load(swaps), reached, side, others)
+            gc.collect(0)  # A tokenizer and its caches form a cycle.
     return replays
 
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
@@ -51,12 +51,7 @@ class Judge:
             self._note_answered(texts, filter(None, answers.columns["ids"]))
         inexact, earlier = self._inexact(records, answers), len(self.results.failures)
         self.results.counts[batch.slot]["passed"] += len(answers) - len(inexact)
-        wrong = [
-            at
-            for at in inexact
-            if at not in answers.errors
-            and not self._passes(batch, at, records[at], answers.row(at))
-        ]
+        wrong = [*self._wrong_among(inexact, batch, records, answers)]
         self._fail_rows(batch, wrong, records, answers)
         for at, error in sorted(answers.errors.items()):
             self._judge_error(batch, batch.indexes[at], records[at], error)
@@ -72,6 +67,17 @@ class Judge:
             if column != expected:
                 found.update(compress(rows, map(ne, column, expected)))
         return sorted(found)
+
+    def _wrong_among(
+        self, inexact: Iterable[int], batch: Batch, records: Sequence[Record], answers: Answers
+    ) -> Iterator[int]:
+        """Most inputs have one right answer, and then other ids need no second look."""
+        is_plain = answers.columns.keys() == {"ids"} and self._is_tie is None
+        for at in (at for at in inexact if at not in answers.errors):
+            record = records[at]
+            has_one_answer = is_plain and not (record.variants or record.core)
+            if has_one_answer or not self._passes(batch, at, record, answers.row(at)):
+                yield at
 
     def _fail_rows(
         self, batch: Batch, wrong: list[int], records: Sequence[Record], answers: Answers
