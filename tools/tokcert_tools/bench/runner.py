@@ -17,6 +17,7 @@ from tokcert_generator.authorities.tokenizers_adapter import TokenizersAdapter
 from tokcert_tools.bench.costs import Row, row
 
 _ROUNDS = 3
+_ROUNDS_OF_DIAGNOSIS = 9  # Its ratio is near its target, and one round moves by a fifth.
 _FAILING = f"{__package__}.failing_adapters"
 # The runner's own peak, without its adapter's, which the operating system would count in.
 _MEASURED_COMMAND = """
@@ -94,7 +95,7 @@ def peak_rows() -> Iterator[Row]:
 def diagnosis_rows() -> Iterator[Row]:
     """With a port that fails everything, and with one that fails a little on every model."""
     everything, little = [], []
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS_OF_DIAGNOSIS):
         # The passing run is in the middle, so that it is next to both as the machine drifts.
         wrong = _run(f"{_FAILING}:WrongAdapter", expected_code=1).seconds
         passing = _run("tokenizers").seconds
