@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
@@ -18,7 +18,7 @@ from tokcert.protocol.batches import Answers
 from tokcert.protocol.offsets import Texts
 from tokcert.protocol.operations import ENCODE, Answer, output_named
 from tokcert.protocol.replies import AdapterError
-from tokcert.suite.groups import Kind
+from tokcert.suite.groups import Group, Kind
 from tokcert.suite.model import Model
 from tokcert.suite.records import Alternative, Record
 from tokcert.suite.suite import Suite, SweepAnswers
@@ -55,7 +55,7 @@ class Judge:
         self._fail_rows(batch, wrong, records, answers)
         for at, error in sorted(answers.errors.items()):
             self._judge_error(batch, batch.indexes[at], records[at], error)
-        _keep_a_sample(self.results.failures[earlier:], partial(self.suite.record, batch.group))
+        self._keep_a_sample(self.results.failures[earlier:], batch.group)
 
     def _inexact(self, records: Sequence[Record], answers: Answers) -> Sequence[int]:
         """The rows that need a closer look. Millions of bulk inputs come through here."""
@@ -97,6 +97,20 @@ class Judge:
             last.count, last.others = 1 + len(rest), array("i", (batch.indexes[at] for at in rest))
         for failure in failures:
             self.results.fail(failure)
+
+    def _keep_a_sample(self, failures: list[Difference], group: Group) -> None:
+        """The shortest few stay fit for diagnosis, and so does every error, which has no answer."""
+        seen: Counter[tuple[str, bool]] = Counter()
+        fetch = partial(self.suite.record, group)
+        for failure in sorted(failures, key=lambda one: len(one.text)):
+            kind = failure.aspect, failure.error is None
+            seen[kind] += 1
+            is_among_shortest = seen[kind] <= _BULK_SAMPLES or not group.is_bulk
+            if not is_among_shortest or len(failure.text) > _SHORT_ENOUGH_TO_HOLD:
+                is_sample = is_among_shortest or failure.error is not None
+                failure.let_go(fetch, is_sample=is_sample, is_pinned=self.keeps_every_failure)
+            elif not group.is_bulk:
+                failure.held_record = None
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -269,19 +283,6 @@ class Judge:
         self.results.counts[batch.slot]["passed"] += len(batch)
         if variant:
             self.results.variants[variant] += len(batch)
-
-
-def _keep_a_sample(failures: list[Difference], fetch: Callable[[int], Record]) -> None:
-    """The shortest few stay fit for diagnosis, and so does every error, which has no answer."""
-    seen: Counter[tuple[str, bool]] = Counter()
-    for failure in sorted(failures, key=lambda one: len(one.text)):
-        kind = failure.aspect, failure.error is None
-        seen[kind] += 1
-        is_among_shortest = seen[kind] <= _BULK_SAMPLES or not failure.batch.group.is_bulk
-        if not is_among_shortest or len(failure.text) > _SHORT_ENOUGH_TO_HOLD:
-            failure.let_go(fetch, is_sample=is_among_shortest or failure.error is not None)
-        elif not failure.batch.group.is_bulk:
-            failure.held_record = None
 
 
 def _stretches(positions: Sequence[int], *, is_merged: bool) -> Stretches:

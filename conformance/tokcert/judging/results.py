@@ -44,7 +44,7 @@ class Difference:
     error: AdapterError | None = None
     count: int = 1
     kept_fingerprint: int | None = None
-    """Of a stretch of answers, or of one that was let go."""
+    """Of a stretch of answers, or of one that was let go. Only known failures need it."""
     held_record: Record | None = None
     """For a group that does not hold its inputs."""
     others: Sequence[int] = ()
@@ -58,11 +58,12 @@ class Difference:
         spans = self.spans or (self.index, self.count)
         return zip(spans[::2], spans[1::2], strict=True)
 
-    def let_go(self, fetch: Callable[[int], Record], *, is_sample: bool) -> None:
+    def let_go(self, fetch: Callable[[int], Record], *, is_sample: bool, is_pinned: bool) -> None:
         """Frees the input and the answers, which a bulk case has millions of."""
         answers = self.expected, self.actual
         packed = zlib.compress(marshal.dumps(answers), 1) if is_sample else None
-        self.stub, self.kept_fingerprint = Stub(fetch, self.is_ascii, packed), self.fingerprint
+        self.stub = Stub(fetch, self.is_ascii, packed)
+        self.kept_fingerprint = self.fingerprint if is_pinned else None
         self.expected = self.actual = self.held_record = None
 
     @property

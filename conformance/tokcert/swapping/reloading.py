@@ -26,7 +26,6 @@ _SLOW_STEPS = (
     "formats.tekken.read_ranks",
     "formats.vocab_merges.read_vocab",
     "formats.vocab_merges.read_merges",
-    "formats.vocab_merges.split_lines",
     "formats.vocab_txt.load_vocab_txt",
     "models.bpe.Bpe",
     "models.wordpiece.WordPiece",

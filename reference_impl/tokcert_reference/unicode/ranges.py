@@ -11,12 +11,22 @@ Ranges = tuple[Range, ...]
 
 LAST = 0x10FFFF
 EVERYTHING: Ranges = ((0, LAST),)
+_REMEMBERED = 64  # Each tokenizer builds the same few large classes again.
 _ASTRAL_RANGES = re.compile("(?:[\U00010000-\U0010ffff]-[\U00010000-\U0010ffff])+(?=])")
 
 
 def union(*sets: Iterable[Range]) -> Ranges:
+    return _remembered_union(*map(tuple, sets))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _remembered_union(*sets: Ranges) -> Ranges:
+    return _merged(chain(*sets))
+
+
+def _merged(members: Iterable[Range]) -> Ranges:
     merged: list[Range] = []
-    for first, last in sorted(chain(*sets)):
+    for first, last in sorted(members):
         if not merged or first > merged[-1][1] + 1:
             merged.append((first, last))
         elif last > merged[-1][1]:
@@ -44,7 +54,7 @@ def intersection(members: Iterable[Range], others: Iterable[Range]) -> Ranges:
 def of(members: str | Iterable[int]) -> Ranges:
     """The set of some characters or code points."""
     points = map(ord, members) if isinstance(members, str) else members
-    return union((point, point) for point in points)
+    return _merged((point, point) for point in points)
 
 
 def contains(members: Ranges, point: int) -> bool:
@@ -74,7 +84,7 @@ def for_first_plane(source: str) -> str:
     return _ASTRAL_RANGES.sub("\U00010000", source)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_REMEMBERED)
 def _listed(members: Ranges) -> str:
     return "".join(f"{_escaped(first)}-{_escaped(last)}" for first, last in members)
 

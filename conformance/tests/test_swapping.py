@@ -1,0 +1,37 @@
+"""The reference in the runner's process, as diagnosis uses it."""
+
+import gc
+import weakref
+
+import pytest
+
+from tokcert.protocol.operations import ENCODE
+from tokcert.suite.suite import Suite
+from tokcert.swapping.readings import CJK_RANGE
+from tokcert.swapping.reference import Reference
+
+
+def reference_of_bert(*, expects_swaps):
+    suite = Suite()
+    model = suite.models["bert-base-uncased@vocab_txt"]
+    folder = suite.model_folder(model)
+    return Reference(model, folder, lambda: suite.vocabulary(model), expects_swaps)
+
+
+@pytest.mark.parametrize("expects_swaps", [True, False])
+def test_other_readings_are_accepted_however_the_model_was_loaded(expects_swaps):
+    reference = reference_of_bert(expects_swaps=expects_swaps)
+    unpadded, padded = "a\U0002b820b", "a \U0002b820 b"
+    expected, actual = reference.loaded.ids([unpadded, padded])
+    request = {"op": ENCODE.name, "texts": [unpadded], "add_special_tokens": False}
+    assert reference.accepted_because(request, expected, actual) == CJK_RANGE
+    assert reference.accepted_because(request, expected, actual[:1]) is None
+
+
+def test_a_tokenizer_that_has_answered_is_freed():
+    reference = reference_of_bert(expects_swaps=False)
+    reference.loaded.ids(["a"])
+    tokenizer = weakref.ref(reference.loaded.adapter.tokenizer)
+    del reference
+    gc.collect()
+    assert tokenizer() is None
