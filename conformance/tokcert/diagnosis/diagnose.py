@@ -51,7 +51,8 @@ def causes_of(run: Run, faults: Iterable[Fault] | None = None) -> list[Cause]:
         case = suite.cases[cause.origin.batch.slot.case]
         if not (cause.is_examined or case["broad"]):
             cause.naming.suspects = case["rules"][:1]
-        if cause.naming.component == "model":
+        # Where even `a` is wrong, a list of entries would point away from the cause.
+        if cause.naming.component == "model" and cause.example.text != "a":
             cause.explanation += describe_entries(cause.failures, suite)
     causes = sorted([*causes, *of_chat], key=_harm)
     causes = gather_state_failures(causes, run, can_ask=investigation.can_ask and chat.can_ask)

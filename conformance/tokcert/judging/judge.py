@@ -71,13 +71,18 @@ class Judge:
     def _wrong_among(
         self, inexact: Iterable[int], batch: Batch, records: Sequence[Record], answers: Answers
     ) -> Iterator[int]:
-        """Most inputs have one right answer, and then other ids need no second look."""
-        is_plain = answers.columns.keys() == {"ids"} and self._is_tie is None
+        ids = answers.columns["ids"] if answers.columns.keys() == {"ids"} else None
         for at in (at for at in inexact if at not in answers.errors):
-            record = records[at]
-            has_one_answer = is_plain and not (record.variants or record.core)
-            if has_one_answer or not self._passes(batch, at, record, answers.row(at)):
+            is_plainly_wrong = ids is not None and not self._may_pass(records[at], ids[at])
+            if is_plainly_wrong or not self._passes(batch, at, records[at], answers.row(at)):
                 yield at
+
+    def _may_pass(self, record: Record, other_ids: list[int]) -> bool:
+        """For speed: most inputs have one right answer, and other ids need no second look."""
+        if record.variants or record.core:
+            return True
+        is_tie = self._is_tie if self.level == "core" and "ids" in record.answer else None
+        return is_tie is not None and is_tie(_text_of(record), record.answer["ids"], other_ids)
 
     def _fail_rows(
         self, batch: Batch, wrong: list[int], records: Sequence[Record], answers: Answers
@@ -110,7 +115,7 @@ class Judge:
                 is_sample = is_among_shortest or failure.error is not None
                 failure.let_go(fetch, is_sample=is_sample, is_pinned=self.keeps_every_failure)
             elif not group.is_bulk:
-                failure.held_record = None
+                failure.kept_is_ascii, failure.held_record = failure.is_ascii, None
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -229,11 +234,8 @@ class Judge:
         return Difference(batch, aspect, index, *values, held_record=record)
 
     def _accepted_because(self, record: Record, upstream: Answer, actual: Answer) -> str | None:
-        if not (record.core or self._is_tie):
-            return None
         alternatives = (Alternative(name, self._in_unit(one, record)) for name, one in record.core)
-        text = f"{record.text} {record.pair or ''}"
-        return accepted_because(text, upstream, actual, alternatives, self._is_tie)
+        return accepted_because(_text_of(record), upstream, actual, alternatives, self._is_tie)
 
     @cached_property
     def _is_tie(self) -> TieTest | None:
@@ -283,6 +285,10 @@ class Judge:
         self.results.counts[batch.slot]["passed"] += len(batch)
         if variant:
             self.results.variants[variant] += len(batch)
+
+
+def _text_of(record: Record) -> str:
+    return f"{record.text} {record.pair or ''}"
 
 
 def _stretches(positions: Sequence[int], *, is_merged: bool) -> Stretches:

@@ -27,7 +27,6 @@ class Stub(NamedTuple):
     """What is kept of a failure that was let go."""
 
     fetch: Callable[[int], Record]
-    is_ascii: bool
     packed_answer: bytes | None
 
 
@@ -52,6 +51,8 @@ class Difference:
     spans: Sequence[int] = ()
     """In a sweep, the first code point and the length of each stretch that it stands for."""
     stub: Stub | None = None
+    kept_is_ascii: bool | None = None
+    """Of an input that is no longer held."""
 
     @property
     def swept_stretches(self) -> Iterable[tuple[int, int]]:
@@ -62,7 +63,7 @@ class Difference:
         """Frees the input and the answers, which a bulk case has millions of."""
         answers = self.expected, self.actual
         packed = zlib.compress(marshal.dumps(answers), 1) if is_sample else None
-        self.stub = Stub(fetch, self.is_ascii, packed)
+        self.kept_is_ascii, self.stub = self.is_ascii, Stub(fetch, packed)
         self.kept_fingerprint = self.fingerprint if is_pinned else None
         self.expected = self.actual = self.held_record = None
 
@@ -87,8 +88,8 @@ class Difference:
 
     @property
     def is_ascii(self) -> bool:
-        if self.stub:
-            return self.stub.is_ascii
+        if self.kept_is_ascii is not None:
+            return self.kept_is_ascii
         record = self.record
         return (self._text_of(record) + (record.pair or "")).isascii()
 
