@@ -9,6 +9,7 @@ from tokcert.protocol.operations import ENCODE
 from tokcert.suite.suite import Suite
 from tokcert.swapping.readings import CJK_RANGE
 from tokcert.swapping.reference import Reference
+from tokcert.swapping.reloading import Reloader
 
 
 def reference_of_bert(*, expects_swaps):
@@ -35,3 +36,9 @@ def test_a_tokenizer_that_has_answered_is_freed():
     del reference
     gc.collect()
     assert tokenizer() is None
+
+
+def test_a_chat_template_with_no_tokenizer_can_be_loaded_again():
+    suite = Suite()
+    for model in (one for one in suite.models.values() if one.is_for_chat and not one.is_stock):
+        assert Reloader(model, suite.model_folder(model)).footprint.ran

@@ -41,12 +41,12 @@ class Reloader:
     def __init__(self, model: Model, folder: Path) -> None:
         self._model, self._folder = model, folder
         self._results: dict[str, tuple[Any, Footprint]] = {}
-        self._first: Any = None
+        self._first: LoadedModel | None = None
         self.footprint = Footprint()
         """The steps that loading the model runs."""
         recorders = {name: self._recorder(name, step(name)) for name in _SLOW_STEPS}
         with swapped(recorders), suppress(Refusal), self.footprint.recording():
-            self._first = LoadedModel(TIMED_REFERENCE, model, folder).adapter.tokenizer
+            self._first = LoadedModel(TIMED_REFERENCE, model, folder)
 
     def load(self, swaps: Swaps) -> LoadedModel:
         """Call this while `swaps` are in force, and use the result while they still are."""
@@ -56,9 +56,10 @@ class Reloader:
     def load_around_the_same_model(self) -> LoadedModel:
         """For swaps that change only which words the model gets. No word is encoded twice."""
         loaded = self.load({})
+        first = self._first.adapter.tokenizer if self._first else None
         for name in _OF_THE_MODEL:
-            if hasattr(self._first, name):
-                setattr(loaded.adapter.tokenizer, name, getattr(self._first, name))
+            if hasattr(first, name):
+                setattr(loaded.adapter.tokenizer, name, getattr(first, name))
         return loaded
 
     @property
