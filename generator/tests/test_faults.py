@@ -9,7 +9,7 @@ from tokcert.storage.bundled import bundled
 from tokcert.swapping.steps import step
 from tokcert_generator.faults.checker import ModelChecker
 from tokcert_generator.faults.survival import judge_fault
-from tokcert_generator.faults.trial import Outcome, default_run, try_on_model
+from tokcert_generator.faults.trial import Trial, default_run, try_on_model
 from tokcert_generator.spec.adrs import read_adrs, standing_rules
 from tokcert_generator.spec.file_cases import read_file_cases
 
@@ -65,10 +65,10 @@ def test_a_misspelt_step_is_refused_by_name(name):
 def test_a_fault_survives_where_it_runs_uncaught():
     suite, _, coverage = default_run(ORACLES)
     fault = all_faults()["drops-unassigned"]
-    outcome = try_on_model((ORACLES, BERT, [fault.id]))[fault.id]
-    assert judge_fault(fault, outcome, suite, coverage[fault.rule]).survives_in == []
-    outcome.reached.add("bert-base-uncased@tokenizer_json")
-    assert judge_fault(fault, outcome, suite, coverage[fault.rule]).survives_in == [
+    catches = {BERT: try_on_model(Trial(ORACLES, BERT, [fault.id]))[fault.id]}
+    assert judge_fault(fault, catches, suite, coverage[fault.rule]).survives_in == []
+    catches["bert-base-uncased@tokenizer_json"] = set()
+    assert judge_fault(fault, catches, suite, coverage[fault.rule]).survives_in == [
         "json-wordpiece"
     ]
 
@@ -79,6 +79,6 @@ def test_a_fault_that_changes_nothing_survives():
         "same", "0146.keeps-unassigned", "", "steps.bert.IDEOGRAPHS", lambda right: right, {}
     )
     batches = [batch for batch in tasks[BERT].batches if not batch.group.is_bulk]
-    runner = ModelChecker(suite, tasks[BERT])
-    assert runner.run(fault.swaps(), batches)[0].failures == []
-    assert judge_fault(fault, Outcome({BERT}), suite, coverage[fault.rule]).survives_in
+    failing = ModelChecker(suite, tasks[BERT]).failing_slots(fault.swaps(), batches, "exact")
+    assert failing == set()
+    assert judge_fault(fault, {BERT: failing}, suite, coverage[fault.rule]).survives_in

@@ -17,8 +17,7 @@ from tokcert.diagnosis.state import gather_state_failures
 from tokcert.faults.fault import Fault, all_faults
 from tokcert.judging.plan import Batch
 from tokcert.judging.run import Run
-from tokcert.suite.model import Model, is_stock_profile
-from tokcert.suite.suite import Suite
+from tokcert.suite.model import is_stock_profile
 
 _LARGE_FILE = 4 << 20
 
@@ -32,7 +31,9 @@ def causes_of(run: Run, faults: Iterable[Fault] | None = None) -> list[Cause]:
     by_model = defaultdict(list)
     for failure in failures:
         by_model[failure.batch.slot.model].append(failure)
-    models = sorted((suite.models[key] for key in by_model), key=lambda one: _turn(one, suite))
+    # A bug is named on the first model that shows it, and a large one is slow to load.
+    models = [suite.models[key] for key in by_model]
+    models.sort(key=lambda one: (not one.is_stock, suite.size_of(one) > _LARGE_FILE))
     catalogue = all_faults().values() if faults is None else faults
     # A finding can name only a rule that its suite describes.
     known = [fault for fault in catalogue if fault.rule in suite.rules]
@@ -57,11 +58,6 @@ def causes_of(run: Run, faults: Iterable[Fault] | None = None) -> list[Cause]:
     causes = sorted([*causes, *of_chat], key=_harm)
     causes = gather_state_failures(causes, run, can_ask=investigation.can_ask and chat.can_ask)
     return sorted([*refusals, *causes], key=_harm)
-
-
-def _turn(model: Model, suite: Suite) -> tuple[bool, bool]:
-    """A bug is named on the first model that shows it, and a large one is slow to load."""
-    return not model.is_stock, (suite.folder / model.path).stat().st_size > _LARGE_FILE
 
 
 def _harm(cause: Cause) -> tuple[bool, bool, int, int, int]:

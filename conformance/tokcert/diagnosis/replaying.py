@@ -56,7 +56,7 @@ def replay(
     """A fault that has a large file parsed again is tried only if it is likely."""
     replays = {signature: _prepared(clues, side) for signature, clues in groups.items()}
     reloader = side.reference.reloader
-    is_small = (side.reference.folder / side.model.path).stat().st_size < _QUICK_TO_PARSE
+    is_small = side.suite.size_of(side.model) < _QUICK_TO_PARSE
     for fault in faults:
         while_loading = reloader.footprint.uses(fault.step_name)
         reached = [

@@ -156,6 +156,9 @@ class Suite:
             self.vocabulary(model)
         return self._added_ids[model.key]
 
+    def size_of(self, model: Model) -> int:
+        return (self.folder / model.path).stat().st_size
+
     def model_folder(self, model: Model) -> Path:
         """The folder in which the model's files are exactly those that upstream read."""
         if model.key not in self._model_folders:

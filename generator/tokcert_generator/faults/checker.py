@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from tokcert.judging.plan import Batch, Selection, Task
+from tokcert.judging.plan import Batch, Selection, Slot, Task
 from tokcert.judging.results import Results
 from tokcert.judging.runner import Runner
 from tokcert.protocol.operations import Message
@@ -18,7 +18,7 @@ from tokcert.suite.groups import Group
 from tokcert.suite.suite import Suite, SweepAnswers
 from tokcert.swapping.footprint import Footprint
 from tokcert.swapping.reloading import Reloader
-from tokcert.swapping.steps import Swaps, swapped
+from tokcert.swapping.steps import Swaps
 from tokcert_generator.faults.in_process import InProcess
 
 _LONG_TEXT = 3000
@@ -43,8 +43,6 @@ class SweepKeepingSuite(Suite):
 
 class ModelChecker:
     def __init__(self, suite: Suite, task: Task) -> None:
-        # Each load makes many objects and few cycles, so frequent collections are wasted.
-        gc.set_threshold(200_000)
         self._suite, self._task = suite, task
         self._reloader = Reloader(task.model, suite.folder)
         self.slow_batches = {id(batch) for batch in task.batches if is_slow(batch)}
@@ -61,40 +59,22 @@ class ModelChecker:
         footprints: dict[_Kind, Footprint] = defaultdict(Footprint)
         for kind, alike in groupby(sorted(self._task.batches, key=_kind), key=_kind):
             with footprints[kind].recording():
-                self.run({}, list(_samples(alike)))
+                self.failing_slots({}, list(_samples(alike)), "exact")
         return footprints
 
-    def run(
-        self, swaps: Swaps, batches: list[Batch], *, with_slow_checks: bool = True
-    ) -> tuple[Results, Results]:
-        """The results at `exact`, and at `core` those of the batches that failed.
+    def failing_slots(self, swaps: Swaps, batches: list[Batch], level: str) -> set[Slot]:
+        def shortcuts(request: Message) -> AbstractContextManager[None]:
+            is_own_load = request.get("model") == self._task.model.name
+            return self._reloader.shortcuts(swaps) if is_own_load else nullcontext()
 
-        Without `with_slow_checks`, sweeps and long texts are tried only if other plain ids fail.
-        """
-
-        def while_loading(request: Message) -> AbstractContextManager[None]:
-            is_own = request["model"] == self._task.model.name
-            return self._reloader.shortcuts(swaps) if is_own else nullcontext()
-
-        def check(level: str, chosen: list[Batch], results: Results) -> None:
-            runner = Runner(self._suite, implementation, Selection(level))
-            runner.run_task(Task(self._task.model, chosen), session, results)
-
-        exact, core = Results(), Results()
-        session = Session(lambda: InProcess(while_loading), Limits())
-        implementation = session.start()
-        with swapped(swaps):
-            quick = [one for one in batches if id(one) not in self.slow_batches]
-            check("exact", [one for one in quick if not one.group.is_bulk], exact)
-            if with_slow_checks or any(not failure.batch.needs for failure in exact.failures):
-                check("exact", [one for one in batches if id(one) in self.slow_batches], exact)
-            # Last, since they fill any cache that a fault keeps.
-            check("exact", [one for one in quick if one.group.is_bulk], exact)
-            check("core", failing_batches(exact), core)
+        session, results = Session(lambda: InProcess(swaps, shortcuts), Limits()), Results()
+        runner = Runner(self._suite, session.start(), Selection(level))
+        # Bulk cases come last, since they fill any cache that a fault keeps.
+        in_order = sorted(batches, key=lambda batch: batch.group.is_bulk)
+        runner.run_task(Task(self._task.model, in_order), session, results)
         session.close()
-        # A tokenizer and its caches form a cycle.
-        gc.collect(0)
-        return exact, core
+        gc.collect(0)  # A tokenizer and its caches form a cycle.
+        return {failure.batch.slot for failure in results.failures}
 
 
 def _samples(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -103,10 +83,6 @@ def _samples(batches: Iterable[Batch]) -> Iterator[Batch]:
     yield from [batch for batch in every if not batch.group.is_bulk] or [
         replace(every[0], indexes=every[0].indexes[:1])
     ]
-
-
-def failing_batches(results: Results) -> list[Batch]:
-    return list({id(failure.batch): failure.batch for failure in results.failures}.values())
 
 
 def is_slow(batch: Batch) -> bool:

@@ -38,7 +38,7 @@ def _diagnosed(job: tuple[Path, str]) -> DiagnosisScore:
     own, others = coverage[fault.rule], [one for one in all_faults().values() if one is not fault]
     for key in _models_of(own, suite):
         task = Task(tasks[key].model, worth_trying(tasks[key].batches, own))
-        subject = Subject(lambda: InProcess(swaps=fault.swaps()))
+        subject = Subject(lambda: InProcess(fault.swaps()))
         run = ask_and_judge(subject, suite, Selection(own.level), lambda *_, task=task: [task])
         is_general = not components_of(fault.rule)
         if any(is_general or one.batch.slot in own.slots for one in run.results.failures):
@@ -50,8 +50,6 @@ def _diagnosed(job: tuple[Path, str]) -> DiagnosisScore:
 
 def _models_of(coverage: RuleCoverage, suite: Suite) -> list[str]:
     """Stock ones first, then originals before conversions, and then the smallest."""
-    models = (suite.models[key] for key in sorted({slot.model for slot in coverage.slots}))
-    by_size = sorted(models, key=lambda one: (suite.folder / one.path).stat().st_size)
-    return [
-        one.key for one in sorted(by_size, key=lambda m: (not m.is_stock, bool(m.converted_from)))
-    ]
+    models = [suite.models[key] for key in sorted({slot.model for slot in coverage.slots})]
+    models.sort(key=lambda one: (not one.is_stock, bool(one.converted_from), suite.size_of(one)))
+    return [one.key for one in models]

@@ -8,7 +8,7 @@ from tokcert.judging.plan import Slot
 from tokcert.suite.model import family_of
 from tokcert.suite.suite import Suite
 from tokcert_generator.faults.coverage import RuleCoverage
-from tokcert_generator.faults.trial import Outcome
+from tokcert_generator.faults.trial import Catches
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,11 @@ class Verdict:
     survives_in: list[str]
 
 
-def judge_fault(fault: Fault, outcome: Outcome, suite: Suite, coverage: RuleCoverage) -> Verdict:
+def judge_fault(fault: Fault, catches: Catches, suite: Suite, coverage: RuleCoverage) -> Verdict:
     caught_by = defaultdict(set)
-    for slot, needs, failed_at in outcome.catches:
-        if failed_at == coverage.level and needs <= coverage.features:
-            caught_by[slot.profile].add(slot.case)
-    reached = (slot for slot in coverage.slots if slot.model in outcome.reached)
+    for slot in (slot for slots in catches.values() for slot in slots):
+        caught_by[slot.profile].add(slot.case)
+    reached = (slot for slot in coverage.slots if slot.model in catches)
     affected = {slot.profile for slot in reached if not _is_inherited(slot, suite)}
     # Where the rule has cases on a family's stock models, a tiny model's catch is not enough.
     families = set(map(family_of, affected))

@@ -2,43 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from tokcert.faults.fault import all_faults
+from tokcert.faults.fault import Fault, all_faults
 from tokcert.judging.plan import Batch, Selection, Slot, Task, plan
-from tokcert.judging.results import Results
 from tokcert.suite.model import Model, is_stock_profile
 from tokcert.suite.suite import Suite
-from tokcert_generator.faults.checker import ModelChecker, SweepKeepingSuite, failing_batches
+from tokcert_generator.faults.checker import ModelChecker, SweepKeepingSuite
 from tokcert_generator.faults.coverage import RuleCoverage, coverage_by_rule
 from tokcert_generator.workers import run_jobs
 
-Catch = tuple[Slot, frozenset[str], str]
-"""Where a check failed, the features that it needed, and the lowest level at which it did."""
+Catches = dict[str, set[Slot]]
+"""For each model that uses a fault's step, what fails at its rule's level and with its features."""
 
 
-@dataclass
-class Outcome:
-    """What one fault does."""
-
-    reached: set[str] = field(default_factory=set)
-    """The models that use its step."""
-    catches: set[Catch] = field(default_factory=set)
-
-    def merge(self, other: "Outcome") -> None:
-        self.reached |= other.reached
-        self.catches |= other.catches
+class Trial(NamedTuple):
+    folder: Path
+    model: str
+    fault_ids: Sequence[str]
+    is_thorough: bool = False
+    """No slow or bulk case is left out."""
 
 
-def try_faults(folder: Path, fault_ids: Sequence[str]) -> dict[str, Outcome]:
-    jobs = [(folder, key, fault_ids) for key in default_run(folder)[1]]
-    outcomes = {fault_id: Outcome() for fault_id in fault_ids}
-    for on_model in run_jobs("Trying faults on models", try_on_model, jobs):
-        for fault_id, outcome in on_model.items():
-            outcomes[fault_id].merge(outcome)
-    return outcomes
+def try_faults(folder: Path, faults: Sequence[Fault], *, where_exempt: bool) -> dict[str, Catches]:
+    """`where_exempt` tries each, thoroughly, on the profiles in which no input should show it."""
+    trials = []
+    for key, task in default_run(folder)[1].items():
+        tried = (
+            one for one in faults if not where_exempt or task.model.profile in one.invisible_on
+        )
+        if fault_ids := [fault.id for fault in tried]:
+            trials.append(Trial(folder, key, fault_ids, where_exempt))
+    catches = {fault.id: Catches() for fault in faults}
+    for trial, found in zip(trials, run_jobs("Trying faults", try_on_model, trials), strict=True):
+        for fault_id, slots in found.items():
+            catches[fault_id][trial.model] = slots
+    return catches
 
 
 @cache
@@ -49,18 +50,20 @@ def default_run(folder: Path) -> tuple[Suite, dict[str, Task], defaultdict[str, 
     return suite, {task.model.key: task for task in tasks}, coverage_by_rule(suite, tasks)
 
 
-def try_on_model(job: tuple[Path, str, Sequence[str]]) -> dict[str, Outcome]:
-    folder, key, fault_ids = job
-    suite, tasks, coverage = default_run(folder)
-    checker = ModelChecker(suite, tasks[key])
-    outcomes = {}
-    for fault in (all_faults()[fault_id] for fault_id in fault_ids):
-        batches = checker.batches_that_use(fault.step_name)
-        if batches := worth_trying(batches, coverage[fault.rule]):
-            may_show = may_show_in_slow_checks_alone(coverage[fault.rule], tasks[key].model)
-            exact, core = checker.run(fault.swaps(), batches, with_slow_checks=may_show)
-            outcomes[fault.id] = Outcome({key}, _catches(exact, core))
-    return outcomes
+def try_on_model(trial: Trial) -> dict[str, set[Slot]]:
+    """By fault, for those whose step the model uses."""
+    suite, tasks, coverage = default_run(trial.folder)
+    task = tasks[trial.model]
+    checker, found = ModelChecker(suite, task), {}
+    for fault in (all_faults()[fault_id] for fault_id in trial.fault_ids):
+        rule, using = coverage[fault.rule], checker.batches_that_use(fault.step_name)
+        thorough = [batch for batch in using if not batch.is_huge]
+        if batches := thorough if trial.is_thorough else worth_trying(using, rule):
+            if not (trial.is_thorough or _may_show_in_slow_checks_alone(rule, task.model)):
+                batches = [batch for batch in batches if id(batch) not in checker.slow_batches]
+            counting = [batch for batch in batches if rule.features.issuperset(batch.needs)]
+            found[fault.id] = checker.failing_slots(fault.swaps(), counting, rule.level)
+    return found
 
 
 def worth_trying(batches: Sequence[Batch], coverage: RuleCoverage) -> list[Batch]:
@@ -73,18 +76,10 @@ def worth_trying(batches: Sequence[Batch], coverage: RuleCoverage) -> list[Batch
     ]
 
 
-def may_show_in_slow_checks_alone(coverage: RuleCoverage, model: Model) -> bool:
+def _may_show_in_slow_checks_alone(coverage: RuleCoverage, model: Model) -> bool:
     """A wrong guess here loses some catches. It cannot make a fault count as caught."""
     if not model.is_stock and any(slot.model == model.key for slot in coverage.slots):
         return True
     if coverage.features:
         return False
     return not model.is_stock or any(is_stock_profile(slot.profile) for slot in coverage.slots)
-
-
-def _catches(exact: Results, core: Results) -> set[Catch]:
-    return {
-        (batch.slot, frozenset(batch.needs), level)
-        for level, results in (("exact", exact), ("core", core))
-        for batch in failing_batches(results)
-    }

@@ -1,7 +1,6 @@
 """`tokcert faults`."""
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +9,6 @@ from tokcert.console.errors import InputError
 from tokcert_tools.commands import options
 
 if TYPE_CHECKING:
-    from tokcert.faults.fault import Fault
     from tokcert_generator.faults.diagnosis_score import DiagnosisScore
     from tokcert_generator.faults.survival import Verdict
 
@@ -51,13 +49,11 @@ def faults(
     if not chosen:
         raise InputError("--select matches no fault. `tokcert list --faults` shows them.")
     folder = oracles or bundled("oracles")
-    if exemptions:
-        raise typer.Exit(_try_exemptions(folder, chosen))
     suite, _, coverage = default_run(folder)
-    outcomes = try_faults(folder, [fault.id for fault in chosen])
-    verdicts = [
-        judge_fault(fault, outcomes[fault.id], suite, coverage[fault.rule]) for fault in chosen
-    ]
+    catches = try_faults(folder, chosen, where_exempt=exemptions)
+    verdicts = [judge_fault(one, catches[one.id], suite, coverage[one.rule]) for one in chosen]
+    if exemptions:
+        raise typer.Exit(1 if _print_refuted_exemptions(verdicts) else 0)
     for verdict in sorted(verdicts, key=lambda verdict: bool(verdict.survives_in)):
         _print_verdict(verdict, verbose)
     survivors = sum(bool(verdict.survives_in) for verdict in verdicts)
@@ -67,15 +63,13 @@ def faults(
     raise typer.Exit(1 if survivors else 0)
 
 
-def _try_exemptions(folder: Path, chosen: list["Fault"]) -> int:
-    from tokcert_generator.faults.exemptions import refuted_exemptions
-
-    refuted = refuted_exemptions(folder, chosen)
-    for (fault, profile), cases in refuted.items():
-        print(f"SHOWN  {fault} in {profile}, by {', '.join(sorted(set(cases)))}")
-    claims = sum(len(fault.invisible_on) for fault in chosen)
+def _print_refuted_exemptions(verdicts: list["Verdict"]) -> int:
+    refuted = [(one.fault.id, *caught) for one in verdicts for caught in one.caught_by.items()]
+    for fault, profile, cases in refuted:
+        print(f"SHOWN  {fault} in {profile}, by {', '.join(cases)}")
+    claims = sum(len(one.fault.invisible_on) for one in verdicts)
     print(f"{claims - len(refuted)} of {claims} exemptions hold.")
-    return 1 if refuted else 0
+    return len(refuted)
 
 
 def _print_verdict(verdict: "Verdict", verbose: bool) -> None:
