@@ -14,8 +14,9 @@ from tokcert.diagnosis.naming import LONGEST_PROBE, Namer, Probes
 from tokcert.diagnosis.questions import Observation, Question, gist
 from tokcert.diagnosis.side_by_side import WORK_OF_A_SHRINK, SideBySide
 from tokcert.judging.outcomes import Tally
-from tokcert.judging.results import Difference, swept_kind
+from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
+from tokcert.judging.samples import swept_kind
 from tokcert.protocol.operations import InputKind
 from tokcert.protocol.session import RunStopped, Session
 from tokcert.suite.groups import Kind
@@ -129,7 +130,7 @@ class Investigation:
         found = list(examined.values())
         commonest = max(found, key=found.count)
         for failure in (one for one in alike if id(one) not in examined):
-            is_plain = failure.stub is None and len(set(found)) > 1
+            is_plain = failure.stored_in is None and len(set(found)) > 1
             clue = examiner.known_clue_in(Observation.of(failure).question) if is_plain else None
             lead = self._here.get(clue.signature, commonest) if clue else commonest
             lead.failures.append(failure)
@@ -196,7 +197,7 @@ class Investigation:
 
 def _size(failure: Difference) -> int:
     """The long inputs of bulk cases are not read again just to be measured."""
-    return len(failure.stub.packed_answer or b"") + LONG if failure.stub else len(failure.text)
+    return len(failure.packed_answers or b"") + LONG if failure.stored_in else len(failure.text)
 
 
 def _spread(failures: list[Difference], count: int) -> Iterable[Difference]:

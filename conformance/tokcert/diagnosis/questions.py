@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from tokcert.judging.acceptance import first_wrong_output
 from tokcert.judging.plan import Batch, Slot
 from tokcert.judging.results import Difference
 from tokcert.protocol.operations import ENCODE, Answer, Message, operation_giving, output_named
@@ -85,8 +86,7 @@ class Observation:
         """The ids, if those are wrong already."""
         if self.expected is None or self.actual is None:
             return None
-        pairs = ((name, self.expected[name], value) for name, value in self.actual.items())
-        return next((name for name, *both in pairs if not output_named(name).agrees(*both)), None)
+        return first_wrong_output(self.expected, self.actual)
 
     @property
     def differs(self) -> bool:

@@ -54,7 +54,7 @@ def _ways(failure: Difference, suite: Suite) -> list[str]:
     if failure.error:
         step = "load" if failure.aspect == "load" else failure.batch.group.op
         return [f"{failure.error.kind} in {step}"]
-    is_at_hand = failure.stub is None or "added_tokens" in failure.batch.needs
+    is_at_hand = failure.stored_in is None or "added_tokens" in failure.batch.needs
     if failure.aspect == "ids" and is_at_hand and not failure.is_swept:
         added = suite.added_ids(suite.models[failure.batch.slot.model])
         expected, actual = ([id for id in side if id in added] for side in failure.answers)

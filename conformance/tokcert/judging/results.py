@@ -4,9 +4,9 @@ import json
 import marshal
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from tokcert.console.text import quoted
 from tokcert.judging.lengths import Length
@@ -15,19 +15,12 @@ from tokcert.judging.plan import Batch, Slot
 from tokcert.protocol.operations import InputKind
 from tokcert.protocol.replies import AdapterError, NotServed
 from tokcert.protocol.shapes import all_of
-from tokcert.suite.characters import Characters
 from tokcert.suite.records import Record
+from tokcert.suite.suite import Suite
 from tokcert.suite.sweeps import fill
 
 # Version 0 spells equal lists of integers and text alike on every Python, and is quick.
 _STABLE_MARSHAL = 0
-
-
-class Stub(NamedTuple):
-    """What is kept of a failure that was let go."""
-
-    fetch: Callable[[int], Record]
-    packed_answer: bytes | None
 
 
 @dataclass(slots=True)
@@ -50,7 +43,10 @@ class Difference:
     """In a bulk case, the indexes of the other failures that it stands for."""
     spans: Sequence[int] = ()
     """In a sweep, the first code point and the length of each stretch that it stands for."""
-    stub: Stub | None = None
+    stored_in: Suite | None = None
+    """Of one that was let go, where its input can be read again."""
+    packed_answers: bytes | None = None
+    """Of one that was let go, if it is a sample."""
     kept_is_ascii: bool | None = None
     """Of an input that is no longer held."""
 
@@ -59,39 +55,36 @@ class Difference:
         spans = self.spans or (self.index, self.count)
         return zip(spans[::2], spans[1::2], strict=True)
 
-    def let_go(self, fetch: Callable[[int], Record], *, is_sample: bool, is_pinned: bool) -> None:
+    def let_go(self, suite: Suite, *, is_sample: bool, is_pinned: bool) -> None:
         """Frees the input and the answers, which a bulk case has millions of."""
-        answers = self.expected, self.actual
-        packed = zlib.compress(marshal.dumps(answers), 1) if is_sample else None
-        self.kept_is_ascii, self.stub = self.is_ascii, Stub(fetch, packed)
+        self.packed_answers = zlib.compress(marshal.dumps(self.answers), 1) if is_sample else None
+        self.kept_is_ascii, self.stored_in = self.is_ascii, suite
         self.kept_fingerprint = self.fingerprint if is_pinned else None
         self.expected = self.actual = self.held_record = None
 
     @property
     def is_sample(self) -> bool:
         """Its answers can be had, through `whole`."""
-        return self.stub is None or self.stub.packed_answer is not None
+        return self.stored_in is None or self.packed_answers is not None
 
     @property
-    def answers(self) -> tuple[Any, Any]:
+    def answers(self) -> Any:
         """The expected and the actual one, of a sample."""
-        if not (self.stub and self.stub.packed_answer):
-            return self.expected, self.actual
-        expected, actual = marshal.loads(zlib.decompress(self.stub.packed_answer))
-        return expected, actual
+        packed = self.packed_answers
+        return marshal.loads(zlib.decompress(packed)) if packed else (self.expected, self.actual)
 
     def whole(self) -> "Difference":
-        if not (self.stub and self.stub.packed_answer):
+        if not self.packed_answers:
             return self
-        expected, actual = self.answers
-        return replace(self, expected=expected, actual=actual, held_record=self.record, stub=None)
+        whole = replace(self, held_record=self.record, stored_in=None, packed_answers=None)
+        whole.expected, whole.actual = self.answers
+        return whole
 
     @property
     def is_ascii(self) -> bool:
         if self.kept_is_ascii is not None:
             return self.kept_is_ascii
-        record = self.record
-        return (self._text_of(record) + (record.pair or "")).isascii()
+        return (self.text + (self.record.pair or "")).isascii()
 
     @property
     def indexes(self) -> list[int]:
@@ -106,16 +99,14 @@ class Difference:
         group = self.batch.group
         if group.is_sweep:
             return Record(fill(group.context, [self.index])[0])
-        if self.stub:
-            return self.stub.fetch(self.index)
+        if self.stored_in:
+            return self.stored_in.record(group, self.index)
         return self.held_record or (group.inputs[self.index] if group.inputs else Record())
 
     @property
     def text(self) -> str:
         """The input as text or, for decoding, the text that it should give."""
-        return self._text_of(self.held_record or self.record)
-
-    def _text_of(self, record: Record) -> str:
+        record = self.held_record or self.record
         if isinstance(record.input, str):
             return record.input
         if self.batch.group.operation.input_kind is InputKind.JSON:
@@ -133,13 +124,6 @@ class Difference:
         if self.kept_fingerprint is not None:
             return self.kept_fingerprint
         return 0 if self.actual is None else fingerprint(self.actual)
-
-
-def swept_kind(
-    characters: Characters, code_point: int, expected: list[int], actual: list[int]
-) -> tuple[str, bool, bool]:
-    """Swept failures of one kind are taken to have one cause."""
-    return characters[code_point].category, len(actual) > len(expected), len(actual) < len(expected)
 
 
 def fingerprint(answer: Any) -> int:

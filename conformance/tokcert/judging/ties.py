@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
+from tokcert.console.text import first_difference
 from tokcert.formats.vocabulary import Vocabulary
 from tokcert.judging.unknown_runs import unknown_run_lengths
 from tokcert.suite.model import Model
@@ -34,25 +35,15 @@ def tie_test(model: Model, vocabulary: Callable[[], Vocabulary]) -> TieTest | No
         return is_tie(expected, actual, vocabulary(), runs)
 
     def test(text: str, expected: list[int], actual: list[int]) -> bool:
-        if not _may_spell_the_same(expected, actual, vocabulary()):
-            return False
+        at = first_difference(expected, actual)
+        if _differing_spans(expected, at, actual, at, vocabulary()) is None:
+            return False  # For speed: most wrong answers spell other text where they first part.
         unknown_id = vocabulary().unknown_id
         count = 0 if unknown_id is None else expected.count(unknown_id)
         runs = unknown_run_lengths(text, count, vocabulary(), model.components) if count else []
         return remembered(tuple(expected), tuple(actual), *runs)
 
     return test
-
-
-def _may_spell_the_same(expected: list[int], actual: list[int], vocabulary: Vocabulary) -> bool:
-    """For speed: where they first part, one ordinary piece must start with the other."""
-    for right, wrong in zip(expected, actual, strict=False):
-        if right != wrong:
-            if wrong not in vocabulary.scores or right not in vocabulary.scores:
-                return False
-            one, other = vocabulary.tokens[right], vocabulary.tokens[wrong]
-            return one.startswith(other) or other.startswith(one)
-    return len(expected) == len(actual)
 
 
 def is_tie(

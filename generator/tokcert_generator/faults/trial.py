@@ -30,10 +30,8 @@ def try_faults(folder: Path, faults: Sequence[Fault], *, where_exempt: bool) -> 
     """`where_exempt` tries each, thoroughly, on the profiles in which no input should show it."""
     trials = []
     for key, task in default_run(folder)[1].items():
-        tried = (
-            one for one in faults if not where_exempt or task.model.profile in one.invisible_on
-        )
-        if fault_ids := [fault.id for fault in tried]:
+        exempt = (fault for fault in faults if task.model.profile in fault.invisible_on)
+        if fault_ids := [fault.id for fault in (exempt if where_exempt else faults)]:
             trials.append(Trial(folder, key, fault_ids, where_exempt))
     catches = {fault.id: Catches() for fault in faults}
     for trial, found in zip(trials, run_jobs("Trying faults", try_on_model, trials), strict=True):
