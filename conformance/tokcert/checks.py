@@ -43,12 +43,9 @@ class Checks:
     def diagnose(self, run: Run) -> Account:
         results, causes = run.results, self.causes(run)
         # Model by model, so that each vocabulary is read once.
-        by_model = sorted(enumerate(causes), key=lambda one: one[1].example.batch.slot.model)
-        findings = {
-            place: finding_of(cause, run, with_examples=self.with_examples)
-            for place, cause in by_model
-        }
-        account = self.about_copy([findings[place] for place in sorted(findings)])
+        by_model = sorted(causes, key=lambda cause: cause.example.batch.slot.model)
+        findings = {one: finding_of(one, run, with_examples=self.with_examples) for one in by_model}
+        account = self.about_copy([findings[cause] for cause in causes])
         for rule, count in sorted(results.core_only.items()):
             example = example_of(results.core_examples[rule], self.suite)
             account.core_only.append({"rule": rule, "count": count, "example": example})

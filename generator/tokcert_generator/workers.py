@@ -16,6 +16,7 @@ import psutil
 
 from tokcert.console.progress import progress
 from tokcert.console.waiting import result_of
+from tokcert.judging.garbage import rare_collections
 from tokcert.protocol.process_trees import Tree
 
 Job = TypeVar("Job")
@@ -75,6 +76,7 @@ def _container_limit() -> int:
         return sys.maxsize
 
 
+@rare_collections()
 def _tidily(work: Callable[[Job], Result], job: Job) -> Result:
     """A tokenizer and its caches form a cycle, which would outlast the job by far."""
     started = time.process_time()
@@ -96,5 +98,3 @@ def _collect(title: str, count: int, pending: Iterable[Result]) -> list[Result]:
 def _start_worker() -> None:
     # End without a traceback on Ctrl-C.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Loading a model makes many objects and few cycles, so frequent collections are wasted.
-    gc.set_threshold(200_000)

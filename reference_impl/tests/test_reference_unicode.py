@@ -84,6 +84,4 @@ def test_the_tokenizers_use_the_standard_library_without_its_unicode_tables():
                 module = getattr(node, "module", node.names[0].name)
                 assert module.partition(".")[0] in allowed, path
             elif isinstance(node, ast.Call) and not node.args:
-                if (path.name, ast.unparse(node)) == ("json_values.py", "fraction.isdigit()"):
-                    continue  # On bytes, which know ASCII alone.
                 assert getattr(node.func, "attr", None) not in RUNTIME_TABLES, (path, node.lineno)

@@ -13,7 +13,6 @@ from tokcert.diagnosis.locating import LONG
 from tokcert.diagnosis.naming import LONGEST_PROBE, Namer, Probes
 from tokcert.diagnosis.questions import Observation, Question, gist
 from tokcert.diagnosis.side_by_side import WORK_OF_A_SHRINK, SideBySide
-from tokcert.judging.outcomes import Tally
 from tokcert.judging.results import Difference
 from tokcert.judging.run import Run
 from tokcert.judging.samples import swept_kind
@@ -47,7 +46,8 @@ class Investigation:
     def examine(self, model: Model, failures: list[Difference]) -> None:
         gc.collect(_SINCE_THE_LAST)  # The last model's tokenizer and its caches form a cycle.
         examiner, earlier, self._here = self._examiner_on(model), len(self.leads), {}
-        family, is_spoilt = (model.format, algorithm_of(model)), self._is_mostly_wrong(model)
+        family = model.format, algorithm_of(model)
+        is_spoilt = model.key in self._mostly_wrong_models
         for alike in self._kinds(failures):
             first = alike[0]
             if first.error:
@@ -82,13 +82,11 @@ class Investigation:
         side.expects_a_new_bug = algorithm_of(model) not in algorithms
         return Examiner(side)
 
-    def _is_mostly_wrong(self, model: Model) -> bool:
-        plain = self._counts_by_feature[model.key, ""]
-        return plain["failed"] >= plain["passed"]
-
     @cached_property
-    def _counts_by_feature(self) -> dict[tuple[str, str], Tally]:
-        return self.run.counts_by(lambda slot: (slot.model, slot.feature))
+    def _mostly_wrong_models(self) -> set[str]:
+        tallies = self.run.counts_by(lambda slot: (slot.model, slot.feature))
+        plain = {key: tallies[key, ""] for key in self.run.suite.models}
+        return {key for key, tally in plain.items() if tally["failed"] >= tally["passed"]}
 
     def _kinds(self, failures: list[Difference]) -> list[list[Difference]]:
         """Those that a sample can stand for. Written cases come first, as the plainest."""

@@ -158,12 +158,9 @@ class SideBySide:
             session.load(self._load_request)
         except AdapterError as error:
             raise RunStopped(f"The adapter did not start again ({error}).") from None
-        answers = Answers({one.name: [] for one in outputs_of(request_for(questions[:1]))})
-        while len(answers) < len(questions) and not session.limits.is_used_up:
-            more = answers_to(request_for(questions[len(answers) :]), session)
-            if more.stopped:
-                raise more.stopped
-            answers.extend(more)
+        answers = answers_to(request_for(questions), session)
+        if answers.stopped:
+            raise answers.stopped
         kinds = [error.kind for error in answers.errors.values()]
         self.has_hung |= "timeout" in kinds
         self._work += sum(one.size + _WORK_OF_AN_INPUT for one in questions)

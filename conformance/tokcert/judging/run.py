@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from tokcert.console.errors import AdapterDidNotStart
 from tokcert.console.progress import progress
-from tokcert.judging.garbage import rare_collections
 from tokcert.judging.jobs import Jobs, TaskStream
 from tokcert.judging.lengths import LengthLimit, length_limit
 from tokcert.judging.outcomes import Reason, Tally, summarize
@@ -66,7 +65,7 @@ def ask_and_judge(
 ) -> Run:
     limits = subject.new_limits()
     sessions = [Session(subject.connect, limits) for _ in range(subject.jobs)]
-    with rare_collections(), ExitStack() as stack:
+    with ExitStack() as stack:
         for session in sessions:
             stack.callback(session.close)
         implementation = greet(sessions[0])

@@ -65,7 +65,8 @@ class Batches:
     def collect(self) -> Answers:
         """For the oldest batch, each input's answer, or the error that this very input causes."""
         session, batch = self._session, self._submitted.popleft()
-        request, answers = batch.request, _no_answers(batch.request)
+        request = batch.request
+        answers = Answers({output.name: [] for output in outputs_of(request)})
         try:
             if batch.is_sent and not self._may_go_on():
                 session.outcome(batch)
@@ -101,7 +102,6 @@ class Batches:
             return answers.extend(self._blamed(request, batch_error))
         while len(answers) - start < size and self._may_go_on():
             single = _part(request, len(answers) - start, 1)
-            self._session.revive()
             try:
                 answers.extend(Answers(self._session.ask(single)))
             except AdapterError as error:
@@ -142,10 +142,6 @@ class Batches:
             return False
         restarts = self._session.restarts - self._restarts_before_case
         return restarts < MAX_CASE_RESTARTS and self._case_errors < MAX_CASE_ERRORS
-
-
-def _no_answers(request: Message) -> Answers:
-    return Answers({output.name: [] for output in outputs_of(request)})
 
 
 def _size(request: Message) -> int:

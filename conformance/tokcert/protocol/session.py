@@ -112,7 +112,7 @@ class Session:
 
     def ask(self, request: Message) -> dict[str, list[Any]]:
         """One try at one request."""
-        self.revive()
+        self._revive()
         return read_answers(request, self._exchange(request, self.limits.timeout))
 
     @property
@@ -121,7 +121,7 @@ class Session:
         return self._connection is not None and has_room and not self.limits.halt.is_set()
 
     def send(self, exchange: Exchange) -> None:
-        connection = self.revive()
+        connection = self._revive()
         for other in self._on_the_way:
             other.had_company = exchange.had_company = True
         exchange.is_sent = True
@@ -163,7 +163,7 @@ class Session:
     def close(self) -> None:
         self._drop_connection(politely=not self.limits.halt.is_set())
 
-    def revive(self) -> Connection:
+    def _revive(self) -> Connection:
         self._halt_if_asked()
         if self._connection is None:
             try:

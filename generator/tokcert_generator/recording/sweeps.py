@@ -1,6 +1,5 @@
 """Recording one sweep: upstream's answers, and those that `core` accepts beside them."""
 
-import gc
 import json
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,8 +27,6 @@ class SweepJob:
 
 def record_sweep(job: SweepJob) -> bytes:
     """The content of the sweep's file."""
-    # Millions of small lists, none in a cycle.
-    gc.set_threshold(200_000)
     try:
         if job.earlier_file:
             runs = json.loads(job.earlier_file)["runs"]

@@ -16,7 +16,6 @@ from tokcert_reference.rules import implements
 
 LARGEST_ID = 2**32 - 1
 LARGEST_SIZE = 2**64 - 1
-_DIGITS_ALWAYS_KEPT = 19
 _POWERS_OF_TEN = [float(10**exponent) for exponent in range(309)]
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _ESCAPES = re.compile(r"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..))")
@@ -44,9 +43,6 @@ def _refuse_constant(name: str) -> NoReturn:
 @implements("0221.scores-as-parsed", "0230.any-layout")
 def read_float(literal: bytes) -> float:
     """The digits as a float, over a power of ten. Rounding twice can miss the nearest float."""
-    whole, _, fraction = literal.partition(b".")
-    if fraction.isdigit() and len(literal) <= _DIGITS_ALWAYS_KEPT + 1:  # For speed: most scores.
-        return float(whole + fraction) / _POWERS_OF_TEN[len(fraction)]
     mantissa, _, power = literal.replace(b"E", b"e").partition(b"e")
     whole, _, fraction = mantissa.lstrip(b"-").partition(b".")
     digits = (whole + fraction).lstrip(b"0") or b"0"

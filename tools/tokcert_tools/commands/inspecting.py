@@ -1,11 +1,11 @@
 """What `audit` and `diff` share: they judge models' files, with no adapter."""
 
-import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import typer
 
+from tokcert.judging.garbage import rare_collections
 from tokcert_tools.commands.oracle_choice import model_arguments, model_files, overrides_in
 from tokcert_tools.commands.reporting import finish, outputs_in
 
@@ -13,15 +13,12 @@ if TYPE_CHECKING:
     from tokcert.judging.file_checks import FileCheck
     from tokcert_generator.own_model.shipped import ShippedModel
 
-_ALLOCATIONS_PER_COLLECTION = 200_000
-
 
 def overrides_for(context: typer.Context, models: Sequence[str]) -> dict[str, Any]:
     """Also refuses a report that would replace one of the models' files."""
     from tokcert.reports.outputs import refuse_bad_outputs
 
-    # A vocabulary is many objects in no cycle, which the collector would keep walking.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    context.with_resource(rare_collections())
     refuse_bad_outputs(outputs_in(context), (path for one in models for path in model_files(one)))
     return overrides_in(context)
 

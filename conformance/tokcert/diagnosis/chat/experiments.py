@@ -1,9 +1,8 @@
 """The adapter and the confined reference on one model's template, asked the same thing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tokcert.diagnosis.chat import parting
@@ -32,6 +31,7 @@ class Experiments:
     level: str
     model: Model
     session: Session
+    _passed_by_aspect: dict[str, list[Record]] = field(default_factory=dict)
 
     def parting_of(self, failure: Difference) -> Parting:
         """A failure of the ids comes here only if the prompt, where it is shown, is right."""
@@ -52,25 +52,23 @@ class Experiments:
 
     def faults_like(self, failure: Difference, faults: Sequence[Fault]) -> list[Fault]:
         """Those that part from upstream just so, and spoil nothing that the adapter passes."""
+        aspect = failure.aspect
 
         def is_alike(fault: Fault) -> bool:
-            answer = self._under(fault, failure.record, failure.aspect)
+            answer = self._under(fault, failure.record, aspect)
             if answer == failure.expected:
                 return False
             if answer is None or failure.error:
                 return answer is None and failure.error is not None
             return self.parting_of(replace(failure, actual=answer)) == self.parting_of(failure)
 
-        alike = list(filter(is_alike, faults))
-        passed = self._passed(failure.aspect) if alike else []
-        return [
-            fault
-            for fault in alike
-            if all(
-                self._under(fault, one, failure.aspect) == one.answer[failure.aspect]
-                for one in passed
-            )
-        ]
+        def spoils_nothing(fault: Fault) -> bool:
+            if aspect not in self._passed_by_aspect:
+                self._passed_by_aspect[aspect] = list(self._passed(aspect))
+            passed = self._passed_by_aspect[aspect]
+            return all(self._under(fault, one, aspect) == one.answer[aspect] for one in passed)
+
+        return [fault for fault in faults if is_alike(fault) and spoils_nothing(fault)]
 
     def shrunk(self, failure: Difference) -> Difference:
         """It keeps its way of parting, and `core` accepts none of the steps to it."""
@@ -115,21 +113,14 @@ class Experiments:
         shows = CHAT.feature in self.implementation.features
         return shows and self._adapters(record.input, PROMPT) != record.answer.get(PROMPT)
 
-    def _passed(self, aspect: str) -> list[Record]:
-        if aspect not in self._passed_by_aspect:
-            features, passed = set(self.implementation.features) | {CHAT.feature}, []
-            for group in self.suite.groups(self.model):
-                for at, record in enumerate(group.inputs):
-                    if record.answer and features >= {*record.needs} and at not in group.left_out:
-                        with suppress(AdapterError):
-                            is_right = self._adapters(record.input, aspect) == record.answer[aspect]
-                            passed += [record] * is_right
-            self._passed_by_aspect[aspect] = passed
-        return self._passed_by_aspect[aspect]
-
-    @cached_property
-    def _passed_by_aspect(self) -> dict[str, list[Record]]:
-        return {}
+    def _passed(self, aspect: str) -> Iterator[Record]:
+        features = {*self.implementation.features, CHAT.feature}
+        for group in self.suite.groups(self.model):
+            for at, record in enumerate(group.inputs):
+                if record.answer and features >= {*record.needs} and at not in group.left_out:
+                    with suppress(AdapterError):
+                        if self._adapters(record.input, aspect) == record.answer[aspect]:
+                            yield record
 
     def _adapters(self, conversation: Conversation, aspect: str) -> Any:
         request = CHAT.request([conversation], want=[] if aspect == PROMPT else [aspect])

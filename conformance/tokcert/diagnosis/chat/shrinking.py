@@ -1,6 +1,7 @@
 """Taking away all that a failing conversation does not need."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 Conversation = dict[str, Any]
@@ -13,17 +14,14 @@ _OPTIONAL = ("tools", "tool_calls")
 
 
 def shrunk(conversation: Conversation, holds: Callable[[Conversation], bool]) -> Conversation:
-    tries, passed = 0, 0
-    while candidates := list(_smaller(conversation))[passed:]:
-        for candidate in candidates:
-            if (tries := tries + 1) > _TRIES:
-                return conversation
-            if holds(candidate):
-                conversation = candidate
-                break
-            passed += 1
-        else:
+    passed = 0
+    for _ in range(_TRIES):
+        if (candidate := next(islice(_smaller(conversation), passed, None), None)) is None:
             break
+        if holds(candidate):
+            conversation = candidate
+        else:
+            passed += 1
     return conversation
 
 
