@@ -5,7 +5,8 @@ import weakref
 
 import pytest
 
-from tokcert.protocol.operations import ENCODE
+from tokcert.protocol.operations import ENCODE, operation_giving
+from tokcert.suite.loaded import LoadedModel
 from tokcert.suite.suite import Suite
 from tokcert.swapping.readings import CJK_RANGE
 from tokcert.swapping.reference import Reference
@@ -42,3 +43,21 @@ def test_a_chat_template_with_no_tokenizer_can_be_loaded_again():
     suite = Suite()
     for model in (one for one in suite.models.values() if one.is_for_chat and not one.is_stock):
         assert Reloader(model, suite.model_folder(model)).footprint.ran
+
+
+@pytest.mark.slow
+def test_the_references_stages_are_those_that_upstream_recorded():
+    """Diagnosis places a bug by them, and no check judges them."""
+    suite, compared = Suite(), 0
+    for model in suite.models.values():
+        groups = suite.groups(model)
+        records = [one for group in groups for one in group.inputs if one.stages]
+        if records and not (model.converted_from or model.may_refuse):
+            loaded = LoadedModel("reference", model, suite.model_folder(model))
+            for record in records:
+                for name, expected in record.stages.items():
+                    stage = operation_giving(name)
+                    (actual,) = loaded.ask(**stage.request([record.input]))[stage.output.reply_key]
+                    assert actual == expected, (model.key, name, record.input)
+                    compared += 1
+    assert compared > 1000

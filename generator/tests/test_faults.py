@@ -1,6 +1,7 @@
 """The catalogue. `tokcert faults` is what tries every fault."""
 
 import inspect
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from tokcert_generator.faults.survival import judge_fault
 from tokcert_generator.faults.trial import Trial, default_run, try_on_model
 from tokcert_generator.spec.adrs import read_adrs, standing_rules
 from tokcert_generator.spec.file_cases import read_file_cases
+from tokcert_tools.cli import main
 
 ORACLES = bundled("oracles")
 BERT = "bert-base-uncased@vocab_txt"
@@ -82,3 +84,17 @@ def test_a_fault_that_changes_nothing_survives():
     failing = ModelChecker(suite, tasks[BERT]).failing_slots(fault.swaps(), batches, "exact")
     assert failing == set()
     assert judge_fault(fault, {BERT: failing}, suite, coverage[fault.rule]).survives_in
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("invisible_on", "code", "said"),
+    [("gpt2", 0, "1 of 1 exemptions hold."), ("bert", 1, "SHOWN  drops-unassigned in bert, by ")],
+)
+def test_an_exemption_holds_only_where_no_case_shows_the_fault(
+    invisible_on, code, said, monkeypatch, capsys
+):
+    fault = replace(all_faults()["drops-unassigned"], invisible_on={invisible_on: "A claim."})
+    monkeypatch.setitem(all_faults(), fault.id, fault)
+    assert main(["faults", "--exemptions", "--select", fault.id]) == code
+    assert said in capsys.readouterr().out

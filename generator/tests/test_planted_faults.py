@@ -13,12 +13,14 @@ from tokcert.protocol.session import Subject
 from tokcert.reports.example_wording import example_rows
 from tokcert.reports.findings import finding_of
 from tokcert.storage.bundled import bundled
+from tokcert.swapping.steps import step
 from tokcert_generator.faults.in_process import InProcess
 from tokcert_generator.faults.trial import default_run
 
 ORACLES = bundled("oracles")
 BERT, GPT2 = "bert-base-uncased@vocab_txt", "gpt2@vocab_merges"
 MISTRAL = "mistral-v1@sentencepiece"
+EVERY_ENTRY = "0243.every-entry"
 
 
 @cache
@@ -30,7 +32,7 @@ def run_with(fault_ids, *models):
     for task in map(tasks.get, models):
         batches = [one for one in task.batches if not (one.group.is_bulk or one.group.is_sweep)]
         chosen.append(Task(task.model, batches))
-    subject = Subject(lambda: InProcess(swaps=swaps))
+    subject = Subject(lambda: InProcess(swaps))
     return ask_and_judge(subject, suite, Selection(), lambda *_: chosen)
 
 
@@ -133,3 +135,44 @@ def test_byte_level_tokens_are_shown_as_text_and_look_alikes_are_escaped():
 def test_every_rule_with_a_fault_has_a_component_unless_it_is_about_the_whole():
     unplaced = {fault.rule for fault in all_faults().values() if not components_of(fault.rule)}
     assert unplaced == {"0210.ties", "0210.unicode-tables", "0237.same-ids", "0241.mixed-tables"}
+
+
+def explanations_with_every_entry(swaps):
+    suite, tasks, _ = default_run(ORACLES)
+    batches = [one for one in tasks[BERT].batches if suite.main_rule(one.slot.case) == EVERY_ENTRY]
+    subject, task = Subject(lambda: InProcess(swaps)), Task(tasks[BERT].model, batches)
+    run = ask_and_judge(subject, suite, Selection(), lambda *_: [task])
+    return [cause.explanation for cause in causes_of(run, []) if cause.naming.component == "model"]
+
+
+def without_entries(is_lost):
+    name = "models.wordpiece.WordPiece.__init__"
+
+    def load(self, vocab, *arguments, **keywords):
+        kept = {token: id for token, id in vocab.items() if not is_lost(token, id)}
+        step(name)(self, kept, *arguments, **keywords)
+
+    return {name: load}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("is_lost", "said"),
+    [
+        (lambda token, id: 5000 <= id < 5004, "and 1 more. All have ids from 5,000 to 5,003."),
+        (lambda token, id: token.isalpha() and len(token) > 15, "All are 16 bytes or longer."),
+        (lambda token, id: "q" in token[1:] and token.isalpha(), "All hold the byte 0x71."),
+    ],
+)
+def test_lost_entries_are_listed_with_what_they_share(is_lost, said):
+    explanations = explanations_with_every_entry(without_entries(is_lost))
+    assert any("these entries fail" in one and said in one for one in explanations)
+
+
+@pytest.mark.slow
+def test_no_entries_are_listed_where_even_a_plain_letter_is_wrong():
+    name = "pipeline.Tokenizer.word_ids"
+    swaps = {name: lambda self, word: [id + 1 for id in step(name)(self, word)]}
+    assert explanations_with_every_entry(swaps) == [
+        "The model: your tokenizer gives ids that are all off by 1."
+    ]

@@ -13,7 +13,7 @@ from tokcert.console.errors import InputError
 from tokcert.diagnosis.chat.causes import MOST_SHRUNK
 from tokcert.diagnosis.chat.experiments import PROMPT, Experiments
 from tokcert.judging.jobs import TaskStream
-from tokcert.judging.outcomes import Reason, count_answered, summarize
+from tokcert.judging.outcomes import Reason, count_answered
 from tokcert.judging.plan import Selection, Slot, Task, case_batches
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run, Tasks
@@ -23,12 +23,13 @@ from tokcert.protocol.session import Session, Subject
 from tokcert.reports.certificate import Account
 from tokcert.reports.examples import example_of
 from tokcert.reports.findings import finding_of
-from tokcert.reports.types import Comparison, DocumentSource
+from tokcert.reports.types import DocumentSource
 from tokcert.suite.groups import Group
 from tokcert.suite.loaded import Refusal
 from tokcert.suite.model import Model
 from tokcert_generator.compare.checks import Request
 from tokcert_generator.compare.corpus import Corpus, Document
+from tokcert_generator.compare.documents import comparison_of
 from tokcert_generator.compare.live_suite import CORPUS, LiveSuite
 from tokcert_generator.converted.copy import Copy
 from tokcert_generator.own_model.model import OwnModel
@@ -135,9 +136,10 @@ class ConversationChecks(Checks):
         # Where both are wrong, the prompt is what to show.
         differing = {failure.index: failure.whole() for failure in failures}
         results.failures = []
-        self._counts.update(documents=len(answered), differing=len(differing))
+        self._counts.update(documents=len(answered), differing_documents=len(differing))
         self._counts["skipped"] += len(lines) - len(answered)
-        self._counts["exact_only"] += results.core_only.total() // (1 + self._has_both(task))
+        exact_only = results.core_only.total() // (1 + self._has_both(task))
+        self._counts["exact_only_documents"] += exact_only
         for at, failure in sorted(differing.items()):
             signature = self._experiments.parting_of(failure).signature
             if signature in self._ways or len(self._ways) < MOST_SHRUNK:
@@ -168,26 +170,9 @@ class ConversationChecks(Checks):
             example |= {"expected_tokens": [], "actual_tokens": []}
             account.core_only.append({"rule": rule, "count": count, "example": example})
         account.notes += self._notes.values()
-        if left := self._counts["differing"] - sum(way.documents for way in ways.values()):
+        if left := self._counts["differing_documents"] - sum(one["count"] for one in findings):
             account.notes.append(f"{left:,} more conversations differ, and were not examined.")
-        account.extras["comparisons"] = [self._comparison(run)]
+        model, tally = self._experiments.model, run.counts_by(lambda slot: None)[None]
+        account.extras["comparisons"] = [comparison_of(model, self._source, self._counts, tally)]
         account.extras["bad_lines"] = self._corpus.bad_lines
         return account
-
-    def _comparison(self, run: Run) -> Comparison:
-        model, counts = self._experiments.model, self._counts
-        tally = run.counts_by(lambda slot: None)[None]
-        return Comparison(
-            model=model.name,
-            format=model.format,
-            source=self._source,
-            failed=bool(tally["failed"]),
-            documents=counts["documents"],
-            tokens=0,
-            differing_documents=counts["differing"],
-            differing_tokens=0,
-            exact_only_documents=counts["exact_only"],
-            exact_only_tokens=0,
-            skipped=counts["skipped"],
-            not_run=summarize(tally)["not_run"] - tally[Reason.BAD_LINE],
-        )

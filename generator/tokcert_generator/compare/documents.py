@@ -1,12 +1,12 @@
 """One source of documents on one model: its tasks, and the second look at what differs."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tokcert.diagnosis.questions import Observation
-from tokcert.judging.outcomes import Reason, count_answered, summarize
+from tokcert.judging.outcomes import Reason, Tally, count_answered, summarize
 from tokcert.judging.plan import Batch, Slot, Task
 from tokcert.judging.results import Difference, Results
 from tokcert.judging.run import Run
@@ -107,21 +107,27 @@ class Documents:
 
     def comparison(self, run: Run) -> Comparison:
         tally = run.counts_by(lambda slot: (slot.case, slot.model))[self.slot.case, self.model.key]
-        counts, summary = self.counter.counts, summarize(tally)
-        return Comparison(
-            model=self.model.name,
-            format=self.model.format,
-            source=self.source,
-            failed=bool(tally["failed"]),
-            documents=count_answered(tally),
-            tokens=counts["tokens"],
-            differing_documents=counts["differing_documents"],
-            differing_tokens=counts["differing_tokens"],
-            exact_only_documents=counts["exact_only_documents"],
-            exact_only_tokens=counts["exact_only_tokens"],
-            skipped=summary["unsupported"],
-            not_run=summary["not_run"] - tally[Reason.BAD_LINE],
-        )
+        asked = Counter(documents=count_answered(tally), skipped=summarize(tally)["unsupported"])
+        return comparison_of(self.model, self.source, self.counter.counts + asked, tally)
+
+
+def comparison_of(
+    model: Model, source: DocumentSource, counts: Counter[str], tally: Tally
+) -> Comparison:
+    return Comparison(
+        model=model.name,
+        format=model.format,
+        source=source,
+        failed=bool(tally["failed"]),
+        documents=counts["documents"],
+        tokens=counts["tokens"],
+        differing_documents=counts["differing_documents"],
+        differing_tokens=counts["differing_tokens"],
+        exact_only_documents=counts["exact_only_documents"],
+        exact_only_tokens=counts["exact_only_tokens"],
+        skipped=counts["skipped"],
+        not_run=summarize(tally)["not_run"] - tally[Reason.BAD_LINE],
+    )
 
 
 def _parts(documents: Iterable[Document]) -> Iterator[list[Document]]:

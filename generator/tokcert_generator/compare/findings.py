@@ -100,10 +100,8 @@ def _case(naming: Naming, shown: list[Difference], *, is_exact_only: bool) -> st
 
 
 def _toml(value: str | list[str]) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
     # In ASCII, so that no terminal, locale or editor changes it on its way into a file.
-    spelled = json.dumps(value, ensure_ascii=False)  # JSON's escapes are TOML's too.
+    spelled = json.dumps(value, ensure_ascii=False)  # JSON's lists and escapes are TOML's too.
     return "".join(one if " " <= one <= "~" else _escape(ord(one)) for one in spelled)
 
 

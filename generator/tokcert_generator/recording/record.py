@@ -275,7 +275,7 @@ class Recorder:
         return {token: index for index, token in self._vocabulary.tokens.items()}
 
     def _stages(self, record: Record, group: Group) -> Answer:
-        """What upstream's earlier stages make of a short, plain text, for diagnosis."""
+        """What upstream's earlier stages make of a short, plain text."""
         if group.operation is not ENCODE or record.needs or len(record.text) > _LONGEST_STAGED_TEXT:
             return {}
         answers: dict[str, Any] = {}
