@@ -13,6 +13,7 @@ from tokcert_reference.models import merging
 _TOKENIZER = "ranks.RankTokenizer"
 _LOST_RANK = 20_479
 _BLOCK = 16_384
+_BY_DIGIT = {"tekken": "Its pattern takes one digit at a time."}
 
 
 @fault("0248.lowest-rank-first", f"{_TOKENIZER}.merged")
@@ -112,12 +113,13 @@ def ranks_lose_a_token(right: Step) -> Step:
     """One token is never given. Check that the table holds every line of the file."""
 
     def piece_ids(self: Step, piece: str) -> Step:
-        if (ids := right(self, piece)) and _LOST_RANK not in ids:
+        lost = min(_LOST_RANK, len(self.ranks) - 1)
+        if (ids := right(self, piece)) and lost not in ids:
             return ids
 
         def rank(left: bytes, after: bytes) -> Step:
             found = self.rank(left, after)
-            return merging.NEVER if found == _LOST_RANK else found
+            return merging.NEVER if found == lost else found
 
         parts = merging.merge([bytes([byte]) for byte in piece.encode()], rank, add)
         return [self.ranks[part] for part in parts]
@@ -125,7 +127,7 @@ def ranks_lose_a_token(right: Step) -> Step:
     return piece_ids
 
 
-@fault("0244.any-position", f"{_TOKENIZER}.pieces")
+@fault("0244.any-position", f"{_TOKENIZER}.pieces", invisible_on=_BY_DIGIT)
 def ranks_cut_a_number_at_a_block_end(right: Step) -> Step:
     """A number is cut where a block of 16,384 characters ends inside it. Look past the end of the
     block."""

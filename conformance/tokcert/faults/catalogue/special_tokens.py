@@ -6,12 +6,12 @@ from tokcert.faults.fault import Step, fault
 
 _VARIANT = "adapter.ReferenceAdapter.variant"
 _LITERAL = "steps.added_tokens.AddedVocabulary.with_literal_special_tokens"
-_MODEL_FILES = dict.fromkeys(
-    ("sentencepiece-unigram", "sentencepiece-bpe"), "A .model never matches a control piece."
+_NEVER_MATCHED = dict.fromkeys(
+    ("sentencepiece-unigram", "sentencepiece-bpe", "tekken"), "It never matches a special token."
 )
 
 
-@fault("0253.ordinary-text", _VARIANT, invisible_on=_MODEL_FILES)
+@fault("0253.ordinary-text", _VARIANT, invisible_on=_NEVER_MATCHED)
 def literal_flag_ignored(right: Step) -> Step:
     """A user's text gives a control token. With literal_special_tokens, do not match them."""
     return lambda self, literal_special_tokens: self.tokenizer

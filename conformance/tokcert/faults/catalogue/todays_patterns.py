@@ -17,7 +17,7 @@ def _rewriting(right: Step, rewrite: Callable[[str], str]) -> Step:
     )
 
 
-@fault("0249.contractions", _READER)
+@fault("0249.contractions", _READER, invisible_on={"tekken": "Its pattern has no contractions."})
 def contractions_keep_their_case(right: Step) -> Step:
     """'S and 'LL are no contractions, as in GPT-2. Match them in any case."""
     return _rewriting(right, lambda pattern: pattern.replace("(?i:", "(?:"))
@@ -30,11 +30,7 @@ def words_take_only_a_space(right: Step) -> Step:
     return _rewriting(right, lambda pattern: pattern.replace(_BEFORE_WORD, " "))
 
 
-@fault(
-    "0249.marks",
-    _READER,
-    invisible_on={"tiktoken": "cl100k was trained with that cut, so no token spans it."},
-)
+@fault("0249.marks", _READER)
 def marks_extend_letters(right: Step) -> Step:
     """Combining marks go on with a run of letters, so Thai and Indic words stay whole. This pattern
     ends the run at a mark."""
@@ -59,7 +55,7 @@ def words_run_across_case_changes(right: Step) -> Step:
     return _rewriting(right, lambda pattern: pattern.replace(_CASED[1], r"[\p{L}\p{M}]"))
 
 
-@fault("0249.digits", _READER)
+@fault("0249.digits", _READER, invisible_on={"tekken": "Its pattern takes one digit at a time."})
 def digits_grouped_from_the_right(right: Step) -> Step:
     """Numbers are cut into threes from the right, as people write them. Start from the left."""
     from_the_right = r"\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))"
