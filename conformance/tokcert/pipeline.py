@@ -26,7 +26,7 @@ def certify(
         checks.selection,
         checks.plan(),
         stops_at=lambda failure: fail_fast and not (known and known.covers(failure)),
-        keeps_every_failure=known is not None,
+        pins_failures=known is not None,
     )
     try:
         return _report(run, checks, known)

@@ -31,7 +31,7 @@ class Judge:
     level: str
     offset_unit: str
     results: Results
-    is_pinned: bool = False
+    pins_failures: bool = False
     """Known failures need a fingerprint of every failure."""
 
     def judge_case(self, batch: Batch, records: Sequence[Record], answers: Answers) -> None:
@@ -48,11 +48,11 @@ class Judge:
         def difference(at: int) -> Difference:
             return _difference(batch, at, records[at], answers.row(at))
 
-        for failure in samples.of_case(batch, wrong, difference, self.is_pinned):
+        for failure in samples.of_case(batch, wrong, difference, self.pins_failures):
             self.results.fail(failure)
         for at, error in sorted(answers.errors.items()):
             self._judge_error(batch, batch.indexes[at], records[at], error)
-        samples.keep_the_shortest(self.results.failures[earlier:], self.suite, self.is_pinned)
+        samples.keep_the_shortest(self.results.failures[earlier:], self.suite, self.pins_failures)
 
     def judge_sweep(
         self, batch: Batch, answers: Answers, expected: list[Any], known: SweepAnswers
@@ -79,7 +79,9 @@ class Judge:
             wrong = [at for at in wrong if at not in answers.errors]
         if wrong and self.level == "core":
             wrong = self._not_accepted(batch, wrong, expected, actual, known)
-        for failure in samples.of_sweep(batch, wrong, expected, actual, self.suite, self.is_pinned):
+        for failure in samples.of_sweep(
+            batch, wrong, expected, actual, self.suite, self.pins_failures
+        ):
             self.results.fail(failure)
 
     def _not_accepted(

@@ -55,11 +55,11 @@ class Difference:
         spans = self.spans or (self.index, self.count)
         return zip(spans[::2], spans[1::2], strict=True)
 
-    def let_go(self, suite: Suite, *, is_sample: bool, is_pinned: bool) -> None:
+    def let_go(self, suite: Suite, *, is_sample: bool, pins_failures: bool) -> None:
         """Frees the input and the answers, which a bulk case has millions of."""
         self.packed_answers = zlib.compress(marshal.dumps(self.answers), 1) if is_sample else None
         self.kept_is_ascii, self.stored_in = self.is_ascii, suite
-        self.kept_fingerprint = self.fingerprint if is_pinned else None
+        self.kept_fingerprint = self.fingerprint if pins_failures else None
         self.expected = self.actual = self.held_record = None
 
     @property
@@ -68,10 +68,12 @@ class Difference:
         return self.stored_in is None or self.packed_answers is not None
 
     @property
-    def answers(self) -> Any:
+    def answers(self) -> tuple[Any, Any]:
         """The expected and the actual one, of a sample."""
-        packed = self.packed_answers
-        return marshal.loads(zlib.decompress(packed)) if packed else (self.expected, self.actual)
+        if not self.packed_answers:
+            return self.expected, self.actual
+        expected, actual = marshal.loads(zlib.decompress(self.packed_answers))
+        return expected, actual
 
     def whole(self) -> "Difference":
         if not self.packed_answers:

@@ -61,7 +61,7 @@ def ask_and_judge(
     tasks_for: Callable[[Implementation, Session], Tasks],
     *,
     stops_at: Callable[[Difference], bool] = lambda failure: False,
-    keeps_every_failure: bool = False,
+    pins_failures: bool = False,
 ) -> Run:
     limits = subject.new_limits()
     sessions = [Session(subject.connect, limits) for _ in range(subject.jobs)]
@@ -72,7 +72,7 @@ def ask_and_judge(
         tasks = tasks_for(implementation, sessions[0])
         level = selection.level if isinstance(tasks, list) else tasks.level
         runner = Runner(suite, implementation, replace(selection, level=level), stops_at=stops_at)
-        runner.keeps_every_failure = keeps_every_failure
+        runner.pins_failures = pins_failures
         jobs = Jobs(runner, sessions)
         if isinstance(tasks, list):
             total = sum(len(batch) for task in tasks for batch in task.batches)

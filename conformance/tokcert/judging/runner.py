@@ -38,7 +38,7 @@ class Runner:
     selection: Selection
     advance: Callable[[int], None] = lambda checks: None
     stops_at: Callable[[Difference], bool] = lambda failure: False
-    keeps_every_failure: bool = False
+    pins_failures: bool = False
     _sweep: tuple[str, SweepAnswers] | None = field(default=None, init=False)
     _sweep_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -66,7 +66,7 @@ class Runner:
             self.selection.level,
             declared.offset_unit,
             results,
-            self.keeps_every_failure,
+            self.pins_failures,
         )
         if self._load(task.model, batches, session, judge):
             self._ask_all(self._prepared(batches, judge), session, results)

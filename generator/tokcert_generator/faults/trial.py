@@ -55,12 +55,16 @@ def try_on_model(trial: Trial) -> dict[str, set[Slot]]:
     checker, found = ModelChecker(suite, task), {}
     for fault in (all_faults()[fault_id] for fault_id in trial.fault_ids):
         rule, using = coverage[fault.rule], checker.batches_that_use(fault.step_name)
-        thorough = [batch for batch in using if not batch.is_huge]
-        if batches := thorough if trial.is_thorough else worth_trying(using, rule):
-            if not (trial.is_thorough or _may_show_in_slow_checks_alone(rule, task.model)):
-                batches = [batch for batch in batches if id(batch) not in checker.slow_batches]
-            counting = [batch for batch in batches if rule.features.issuperset(batch.needs)]
-            found[fault.id] = checker.failing_slots(fault.swaps(), counting, rule.level)
+        if trial.is_thorough:
+            batches = [batch for batch in using if not batch.is_huge]
+        else:
+            batches = worth_trying(using, rule)
+        if not batches:
+            continue
+        if not (trial.is_thorough or _may_show_in_slow_checks_alone(rule, task.model)):
+            batches = [batch for batch in batches if id(batch) not in checker.slow_batches]
+        counting = [batch for batch in batches if rule.features.issuperset(batch.needs)]
+        found[fault.id] = checker.failing_slots(fault.swaps(), counting, rule.level)
     return found
 
 
